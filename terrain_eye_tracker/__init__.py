@@ -1,0 +1,40 @@
+"""Find and follow eyes by reading the image as terrain (Wang and Yin, 2005).
+
+The public names load on first use, so that a node or command can limit NumPy's threads before
+NumPy is imported.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .detection.detector import EyeDetector
+    from .detection.pair import EyePair
+    from .settings import Settings
+    from .tracking.result import Person, Reason, State, TrackResult
+    from .tracking.tracker import EyeTracker
+
+__version__ = "0.1.0"
+__all__ = [
+    "EyeDetector",
+    "EyePair",
+    "EyeTracker",
+    "Person",
+    "Reason",
+    "Settings",
+    "State",
+    "TrackResult",
+]
+
+_HOMES = {
+    "EyeDetector": ".detection.detector",
+    "EyePair": ".detection.pair",
+    "EyeTracker": ".tracking.tracker",
+    "Settings": ".settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, ".tracking.result"), __name__), name)

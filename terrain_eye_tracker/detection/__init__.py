@@ -1,0 +1,1 @@
+"""Finding eye pairs in one picture."""

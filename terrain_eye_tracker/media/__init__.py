@@ -1,0 +1,1 @@
+"""Files, bags and cameras in; overlays and tables out."""

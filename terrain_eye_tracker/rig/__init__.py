@@ -1,0 +1,1 @@
+"""Camera geometry, head control and the simulated head."""

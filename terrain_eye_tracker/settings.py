@@ -1,0 +1,74 @@
+"""Every setting of the detector and the tracker. Lengths in "spacings" are eye spacings."""
+
+from dataclasses import dataclass
+
+from .declare import Declared, SettingError, setting
+
+
+@dataclass(frozen=True)
+class DetectorSettings(Declared):
+    """What a search looks for, and which additions to the papers' method it uses."""
+
+    model: str = setting("default", "A shipped model (default, paper) or the path of a model file")
+    min_spacing: float = setting(
+        0.04,
+        "Smallest eye spacing searched; halving it doubles the reach and costs four times the CPU",
+        "share of the picture's shorter side",
+        (0.002, 1.0),
+    )
+    max_spacing: float = setting(
+        0.7, "Largest eye spacing searched", "share of the picture's shorter side", (0.01, 2.0)
+    )
+    max_roll_deg: float = setting(
+        40.0, "Steepest eye line searched; more costs more pairs to test", "degrees", (0.0, 75.0)
+    )
+    min_score: float = setting(
+        0.9,
+        "Least pair posterior reported; lower finds more faces and more false ones, and 0 never "
+        "answers 'nobody here'",
+        limits=(0.0, 1.0),
+    )
+    rotation: int = setting(
+        0,
+        "Clockwise turn that would bring the picture upright; results stay in its own pixels",
+        "degrees",
+        choices=(0, 90, 180, 270),
+    )
+    mirrored: bool = setting(False, "The picture is flipped left to right, as in a mirror")
+    pyramid: bool = setting(True, "Search each face size at its own scale, not all at full size")
+    smoothing_px: float = setting(
+        0.9, "Gaussian smoothing before the surface fit", "pixels of the scale in use", (0.3, 8.0)
+    )
+    pit_filter: bool = setting(True, "Drop pits that look nothing like an eye before pairing them")
+    pair_screen: bool = setting(True, "Drop and align pairs with a cheap model before the mixture")
+    soft_terrain: bool = setting(
+        True, "Give the mixture an embedding of soft terrain in place of label numbers"
+    )
+    refine_pupils: bool = setting(True, "Move from the pit to the pupil, and recognise closed eyes")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_spacing >= self.max_spacing:
+            raise SettingError(
+                f"min_spacing ({self.min_spacing:g}) must be below max_spacing "
+                f"({self.max_spacing:g})"
+            )
+
+
+@dataclass(frozen=True)
+class Settings(DetectorSettings):
+    """The detector's settings, and how a found pair is followed."""
+
+    max_people: int = setting(1, "People followed at once; each costs the same", limits=(1, 16))
+    coast_s: float = setting(
+        0.4, "How long an unmeasured target stays usable before it is LOST", "seconds", (0.0, 10.0)
+    )
+    closed_s: float = setting(
+        1.0, "How long closed eyes count as a blink before they are LOST", "seconds", (0.0, 60.0)
+    )
+    search_period_s: float = setting(
+        0.1,
+        "Time between searches while nobody is tracked; longer saves CPU and delays the lock",
+        "seconds",
+        (0.0, 10.0),
+    )

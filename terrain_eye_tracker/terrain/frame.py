@@ -1,0 +1,106 @@
+"""A picture in the camera's own format, turned to grey only where it is read."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+MAX_SIDE = 16384
+MAX_PIXELS = 8192 * 4320
+_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+_TO_GREY = {3: cv2.COLOR_BGR2GRAY, 4: cv2.COLOR_BGRA2GRAY}
+
+
+class ImageError(ValueError):
+    """A picture cannot be used; the message names the cause."""
+
+
+def check_size(width: int, height: int) -> None:
+    """Raise `ImageError` for an empty picture or one above 8K."""
+    if width <= 0 or height <= 0:
+        raise ImageError(f"the image is empty ({width}x{height})")
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise ImageError(
+            f"the image is {width}x{height}; the limit is 8K "
+            f"(as many pixels as 8192x4320, and {MAX_SIDE} a side)"
+        )
+
+
+class Frame:
+    """Pixels (H, W) or (H, W, C), never copied, and the step that makes any part of them grey.
+
+    `to_grey` maps an array laid out like `pixels` to (h, w) uint8. The default reads grey, BGR or
+    BGRA of 8 or 16 bits. Set `mosaic` for Bayer data, which cannot be interpolated before that.
+    """
+
+    def __init__(
+        self,
+        pixels: np.ndarray,
+        to_grey: Callable[[np.ndarray], np.ndarray] | None = None,
+        mosaic: bool = False,
+    ) -> None:
+        if not isinstance(pixels, np.ndarray):
+            hint = " (cv2.imread gives None for a file it cannot read)" if pixels is None else ""
+            raise ImageError(f"the image must be a NumPy array, not {type(pixels).__name__}{hint}")
+        if pixels.ndim not in (2, 3):
+            raise ImageError(f"the image must be (H, W) or (H, W, C), not {pixels.shape}")
+        self.height, self.width = pixels.shape[:2]
+        check_size(self.width, self.height)
+        self.pixels = pixels
+        self._to_grey = to_grey or grey_converter(pixels)
+        # OpenCV would copy the whole of a strided or byte-swapped array on each call.
+        packed = pixels[0].flags.c_contiguous and pixels.strides[0] > 0 and pixels.dtype.isnative
+        self._crop_first = mosaic or not packed
+
+    @classmethod
+    def of(cls, image: "np.ndarray | Frame") -> "Frame":
+        """Return `image` as a frame."""
+        return image if isinstance(image, Frame) else cls(image)
+
+    def grey(self) -> np.ndarray:
+        """Return the whole picture as (H, W) uint8."""
+        return self._to_grey(self.pixels)
+
+    def sample(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """Return a grey view of `size` (w, h) whose pixel p is the picture at `matrix` @ (p, 1)."""
+        if not self._crop_first:
+            return self._to_grey(_warp(self.pixels, matrix, size))
+        corners = matrix @ [[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]]
+        last = np.maximum((self.width - 4, self.height - 4), 0)
+        x0, y0 = np.clip(corners.min(1) - 3, 0, last).astype(int) & ~1  # Keeps the Bayer phase.
+        x1, y1 = np.maximum(corners.max(1) + 4, (x0 + 4, y0 + 4)).astype(int)
+        crop = self._to_grey(self.pixels[y0:y1, x0:x1])
+        return _warp(crop, matrix - [[0, 0, x0], [0, 0, y0]], size)
+
+
+def grey_converter(
+    pixels: np.ndarray, code: int | None = None
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Return the step from any part of `pixels` to 8-bit grey.
+
+    `code` is a `cv2.COLOR_*2GRAY`; by default the channel count selects grey, BGR or BGRA.
+    16-bit data is scaled by the bits in use, since 10- and 12-bit cameras leave the top ones empty.
+    """
+    channels = pixels.shape[2] if pixels.ndim == 3 else 1
+    if code is None and channels != 1:
+        if channels not in _TO_GREY:
+            raise ImageError(f"the image must have 1, 3 or 4 channels, not {channels}")
+        code = _TO_GREY[channels]
+    if pixels.dtype.kind != "u" or pixels.itemsize > 2:
+        raise ImageError(f"the image must be uint8 or uint16, not {pixels.dtype}")
+    gain = None
+    if pixels.itemsize == 2:
+        step = max(1, min(pixels.shape[:2]) // 48) | 1
+        gain = 255 / (2 ** max(8, int(pixels[::step, ::step].max()).bit_length()) - 1)
+
+    def to_grey(part: np.ndarray) -> np.ndarray:
+        if gain is not None:
+            part = part.astype(np.uint16, copy=False)
+        part = part.reshape(part.shape[:2]) if code is None else cv2.cvtColor(part, code)
+        return part if gain is None else cv2.convertScaleAbs(part, alpha=gain)
+
+    return to_grey
+
+
+def _warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return cv2.warpAffine(pixels, matrix, size, flags=_WARP, borderMode=cv2.BORDER_REPLICATE)

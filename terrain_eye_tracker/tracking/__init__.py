@@ -1,0 +1,1 @@
+"""Following eye pairs from frame to frame."""
