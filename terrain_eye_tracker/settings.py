@@ -72,3 +72,44 @@ class Settings(DetectorSettings):
         "seconds",
         (0.0, 10.0),
     )
+    lock_score: float = setting(
+        0.999,
+        "Least pair posterior that starts a lock; above min_score, as video offers many chances "
+        "of a false one",
+        limits=(0.0, 1.0),
+    )
+    mi_threshold: float = setting(
+        0.65, "Fit at the pits below which the whole search area is tried", "nats", (0.0, 5.0)
+    )
+    distance_weight: float = setting(
+        0.4, "Weight of nearness in the fit, which keeps a match off the brow", "nats", (0.0, 5.0)
+    )
+    match_spacing_px: float = setting(
+        26.0,
+        "Eye spacing that the eyes are resampled to for matching; 0 keeps the picture's own",
+        "pixels",
+        (0.0, 200.0),
+    )
+    search_margin_px: float = setting(
+        15.0,
+        "Added to the eye patch's width and height to give the search area",
+        "pixels of the scale in use",
+        (0.0, 100.0),
+    )
+    search_step_px: int = setting(
+        2, "Step of the full search", "pixels of the scale in use", limits=(1, 8)
+    )
+    predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
+    verify_every: int = setting(
+        6,
+        "Frames between checks by the mixture that the face is still there; doubt forces one, "
+        "and 0 turns them off",
+        "frames",
+        (0, 100),
+    )
+    steadying_s: float = setting(
+        0.15,
+        "Time over which still eyes are averaged; moving eyes are not delayed. 0 turns it off",
+        "seconds",
+        (0.0, 5.0),
+    )

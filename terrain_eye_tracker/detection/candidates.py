@@ -1,0 +1,165 @@
+"""From an atlas to candidate pairs: pits, the pit filter, pairing, and the pair screen."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..settings import DetectorSettings
+from ..terrain.patches import Grid, centres_and_axes, moved
+from ..terrain.pits import find_pits
+from ..terrain.soft import RELIEF_UNIT, RELIEF_ZERO
+from ..terrain.surface import smooth
+from .model import Model
+from .network import Network
+from .pyramid import Atlas
+
+PIT_SIDE = 15
+PIT_REACH = 4.0  # Pixels per unit of the pit filter's offset outputs.
+SCREEN_GRID = Grid(18, 18, 9.0, drop=0.35)
+OFFSET_UNIT = 0.1  # Spacings per unit of the other networks' offset outputs.
+
+# Log odds from the pit filter: one pit of a pair must be strong, and then carries a weak partner.
+STRONG_PIT, WEAK_PIT, WEAKEST_SUM = -1.0, -5.0, -3.0
+PIXELS_PER_PAIR = 60  # Repeating patterns would otherwise make pairs without bound.
+_MIN_DEPTH = 0.04
+_CHUNK = 256
+
+
+class Candidates(NamedTuple):
+    """Pits (N,) or poses (N, 2) in atlas pixels, with each one's level and log odds."""
+
+    points: np.ndarray
+    levels: np.ndarray
+    log_odds: np.ndarray
+
+    def select(self, which: np.ndarray) -> "Candidates":
+        """Return those that a mask or an index array picks."""
+        return Candidates(self.points[which], self.levels[which], self.log_odds[which])
+
+    def best(self, most: int) -> "Candidates":
+        """Return up to `most`, best first."""
+        return self.select(np.argsort(-self.log_odds, kind="stable")[:most])
+
+
+def in_chunks(work: Callable[[slice], np.ndarray], count: int, size: int = _CHUNK) -> np.ndarray:
+    """Join `work` over slices of `count` > 0 rows that are small enough to stay in cache."""
+    return np.concatenate([work(slice(start, start + size)) for start in range(0, count, size)])
+
+
+def relief_input(patches: np.ndarray) -> np.ndarray:
+    """Return uint8 relief patches as a network's input."""
+    inputs = patches.astype(np.float32)
+    inputs -= RELIEF_ZERO
+    inputs *= 1 / RELIEF_UNIT
+    return inputs
+
+
+def pits_of(atlas: Atlas, settings: DetectorSettings) -> Candidates:
+    """Return every pit. Pyramid levels are detrended first; the papers' single scale is not."""
+    sigma = settings.smoothing_px
+    height = smooth(atlas.detrended if settings.pyramid else atlas.grey, sigma)
+    columns, rows = find_pits(height, max(1, round(sigma)), _MIN_DEPTH)
+    pits = Candidates(columns + 1j * rows, atlas.level_of_column[columns], np.zeros(len(rows)))
+    return pits.select(atlas.inside(columns, rows))
+
+
+def pit_patches(atlas: Atlas, pits: np.ndarray) -> np.ndarray:
+    """Return the (N, 15, 15) relief around whole-pixel pits."""
+    windows = sliding_window_view(atlas.relief, (PIT_SIDE, PIT_SIDE))
+    return windows[pits.imag.astype(int) - PIT_SIDE // 2, pits.real.astype(int) - PIT_SIDE // 2]
+
+
+def filter_pits(atlas: Atlas, pits: Candidates, network: Network) -> Candidates:
+    """Score each pit, move it toward the eye it may belong to, and drop the hopeless."""
+    if not len(pits.points):
+        return pits
+    patches = pit_patches(atlas, pits.points)
+    out = in_chunks(lambda part: network(relief_input(patches[part])), len(patches))
+    points = pits.points + PIT_REACH * (out[:, 1] + 1j * out[:, 2])
+    return Candidates(points, pits.levels, out[:, 0]).select(out[:, 0] > WEAK_PIT)
+
+
+def pair_up(pits: Candidates, spacings: tuple[float, float], max_roll_deg: float) -> Candidates:
+    """Return the pairs of pits on one level whose spacing and tilt suit eyes.
+
+    Pits are sorted by x within bands of rows, so each looks only at its neighbours to the right.
+    """
+    shortest, longest = spacings
+    roll = math.radians(max_roll_deg)
+    band = max(longest * math.sin(roll), 1.0)
+    stride = pits.points.real.max(initial=0) + 2 * longest
+    keys = pits.points.imag // band * stride + pits.points.real
+    order = np.argsort(keys)
+    keys, pits = keys[order], pits.select(order)
+    near = (keys[:, None] + np.array([-stride, 0, stride])).ravel()
+    starts = np.searchsorted(keys, near + shortest * math.cos(roll))
+    counts = np.searchsorted(keys, near + longest, side="right") - starts
+    first = np.repeat(np.arange(len(near)) // 3, counts)
+    second = np.arange(len(first)) + np.repeat(starts - np.cumsum(counts) + counts, counts)
+
+    one, other = pits.log_odds[first], pits.log_odds[second]
+    axes = pits.points[second] - pits.points[first]
+    lengths = np.abs(axes)
+    fits = (lengths >= shortest) & (lengths <= longest) & (axes.real >= lengths * math.cos(roll))
+    fits &= (np.maximum(one, other) > STRONG_PIT) & (one + other > WEAKEST_SUM)
+    fits &= pits.levels[first] == pits.levels[second]
+    first, second = first[fits], second[fits]
+    poses = np.stack([pits.points[first], pits.points[second]], axis=1)
+    return Candidates(poses, pits.levels[first], (one + other)[fits])
+
+
+def pairs_of(atlas: Atlas, settings: DetectorSettings, pit_filter: Network | None) -> Candidates:
+    """Return an atlas's candidate pairs."""
+    pits = pits_of(atlas, settings)
+    if pit_filter is None:
+        return pair_up(pits, atlas.spacings, settings.max_roll_deg)
+    pairs = pair_up(filter_pits(atlas, pits, pit_filter), atlas.spacings, settings.max_roll_deg)
+    return pairs.best(100 + atlas.grey.size // PIXELS_PER_PAIR)
+
+
+def screen_patches(atlas: Atlas, poses: np.ndarray) -> np.ndarray:
+    """Return the (N, 324) relief of each pose's face."""
+    return SCREEN_GRID.gather(atlas.relief, *centres_and_axes(poses))
+
+
+def screen_pairs(atlas: Atlas, pairs: Candidates, network: Network) -> Candidates:
+    """Score and align each pair."""
+    poses = pairs.points
+    if not len(poses):
+        return pairs
+    out = in_chunks(lambda s: network(relief_input(screen_patches(atlas, poses[s]))), len(poses))
+    return Candidates(moved(poses, OFFSET_UNIT * out[:, 1:]), pairs.levels, out[:, 0])
+
+
+def distinct(poses: np.ndarray, within: float, most: int | None = None) -> list[int]:
+    """Return indices of best-first poses, less those with both eyes `within` spacings of a better."""
+    kept: list[int] = []
+    free = np.ones(len(poses), bool)
+    while free.any() and len(kept) != most:
+        kept.append(int(free.argmax()))
+        pose = poses[kept[-1]]
+        free &= np.abs(poses - pose).max(1) > within * abs(pose[1] - pose[0])
+    return kept
+
+
+def shortlist(
+    atlas: Atlas, settings: DetectorSettings, model: Model, most: int | None, least_odds: float
+) -> np.ndarray:
+    """Return up to `most` distinct (N, 2) poses in the picture's pixels, likeliest first."""
+    pairs = screened_pairs(atlas, settings, model, least_odds)
+    poses = atlas.to_picture(pairs.points, pairs.levels[:, None])
+    return poses[distinct(poses, 0.25, most)]
+
+
+def screened_pairs(
+    atlas: Atlas, settings: DetectorSettings, model: Model, least_odds: float
+) -> Candidates:
+    """Return the pairs that pass whichever cheap stages are on, likeliest first."""
+    pairs = pairs_of(atlas, settings, model.networks["pit"] if settings.pit_filter else None)
+    if settings.pair_screen:
+        pairs = screen_pairs(atlas, pairs, model.networks["screen"])
+        pairs = pairs.select(pairs.log_odds > least_odds)
+    return pairs.best(len(pairs.points))

@@ -1,0 +1,66 @@
+"""Soft terrain: the surface divided by its local strength, so that light drops out.
+
+Label numbers have no order, which suits a histogram and not a Gaussian. These are the continuous
+quantities that the labels are cut from.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from .surface import CHEBYSHEV, ORDERS
+
+RELIEF_ZERO, RELIEF_UNIT = 128, 32
+
+
+def detrend(grey: np.ndarray) -> np.ndarray:
+    """Return float32 heights less their 7x7 mean, so that an eye on a lit slope is still a pit."""
+    height = grey.astype(np.float32)
+    height -= cv2.blur(height, (7, 7))
+    return height
+
+
+def relief(detrended: np.ndarray) -> np.ndarray:
+    """Return heights over their local strength, as uint8 around `RELIEF_ZERO`."""
+    strength = cv2.blur(np.abs(detrended), (13, 13))
+    strength += 0.7
+    scaled = np.divide(detrended, strength, out=strength)
+    return cv2.addWeighted(scaled, RELIEF_UNIT, scaled, 0, RELIEF_ZERO, dtype=cv2.CV_8U)
+
+
+def standardise(patches: np.ndarray) -> np.ndarray:
+    """Return (N, ...) patches as float32 rows (N, P) of zero mean and about unit variance."""
+    rows = patches.reshape(len(patches), -1).astype(np.float32)
+    count = rows.shape[1]
+    rows -= np.add.reduce(rows, 1, keepdims=True) / count
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows) / count + 2)[:, None]
+    return rows
+
+
+@cache
+def _operators(side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the fit at every second pixel as a matrix, where its results lie, and a blur."""
+    cells = (side - 3) // 2
+    fit = np.zeros((3, cells, side), np.float32)
+    for cell in range(cells):
+        fit[:, cell, 2 * cell : 2 * cell + 5] = CHEBYSHEV * np.array([[1], [2], [3]])
+    place = np.arange(9 * cells * cells).reshape(3, cells, 3, cells)
+    chosen = np.stack([place[ny, :, nx] for nx, ny in ((0, 0), *ORDERS)], axis=-1)
+    blur = np.exp(-0.5 * (np.subtract.outer(range(cells), range(cells)) / 2.5) ** 2)
+    return fit.reshape(-1, side), chosen, (blur / blur.sum(1, keepdims=True)).astype(np.float32)
+
+
+def soft_terrain(patches: np.ndarray) -> np.ndarray:
+    """Turn (N, S, S) grey patches into (N, C, C, 6), with C = (S - 3) // 2.
+
+    The channels are the standardised height, then the gradient and Hessian of the 5x5 Chebyshev
+    fit divided by their root mean square over the neighbourhood.
+    """
+    fit, chosen, blur = _operators(patches.shape[1])
+    fitted = fit @ standardise(patches).reshape(patches.shape) @ fit.T
+    terrain = fitted.reshape(len(patches), -1).take(chosen, axis=1)
+    shape = terrain[..., 1:]
+    energy = blur @ np.einsum("nijc,nijc->nij", shape, shape) @ blur.T
+    shape /= np.sqrt(0.3 * energy + 0.01)[..., None]
+    return terrain

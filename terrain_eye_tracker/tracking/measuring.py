@@ -1,0 +1,99 @@
+"""Turn a match into a measurement: onto the pupils, and checked against drift."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..detection.judge import judge_faces
+from ..detection.model import Model
+from ..detection.pupils import Pose, Pupils, find_pupils
+from ..detection.pyramid import SMALLEST_SPACING
+from ..settings import Settings
+from ..terrain.frame import Frame
+from .result import Reason
+
+# Log odds.
+_FACE_KEPT = -1.0  # Holding a face needs less evidence than finding one.
+_FACE_SURE = 4.0
+_EYE_SEEN = -1.0
+_EYE_SURE = 1.5
+_CLOSED = 0.5
+# Spacings.
+_SMALL_STEP = 0.1
+_RIGID = 0.1
+
+
+class Measurement(NamedTuple):
+    """What a frame showed. `pose` is None if there was no face; `face_odds`, if none was asked."""
+
+    reason: Reason
+    pose: Pose | None = None
+    face_odds: float | None = None
+
+
+def pose_gap(one: Pose, other: Pose) -> float:
+    """Return the larger distance between corresponding eyes, in spacings of `other`."""
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) / abs(other[1] - other[0])
+
+
+def axis_change(one: Pose, other: Pose) -> float:
+    """Return how far the eye line has stretched or turned, as a share of `other`'s."""
+    return abs((one[1] - one[0]) / (other[1] - other[0]) - 1)
+
+
+def in_view(pose: Pose, frame: Frame) -> bool:
+    """Tell whether both eyes are inside the picture."""
+    return all(0 <= eye.real < frame.width and 0 <= eye.imag < frame.height for eye in pose)
+
+
+class Gauge:
+    """Measures eyes near a guess, with whichever models the settings turn on."""
+
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self._model, self._refines = model, settings.refine_pupils
+        self.verifies = bool(settings.verify_every and settings.soft_terrain)
+
+    def measure(self, frame: Frame, guess: Pose, others: list[Pose], verify: bool) -> Measurement:
+        """Measure at `guess`. In doubt, or to `verify`, the mixture looks there and at `others`.
+
+        The first of `others` is where the eyes were expected.
+        """
+        pupils = self._pupils(frame, guess)
+        plain = min(pupils.seen) > _EYE_SURE and axis_change(pupils.pose, others[0]) < _RIGID
+        if not self.verifies or (plain and not verify):
+            return self._conclude(frame, pupils, None)
+        pose, odds = self._judge(frame, [pupils.pose if plain else guess])
+        if odds < _FACE_SURE:
+            pose, odds = self._judge(frame, [self._judge(frame, [pose, *others])[0]])
+        if odds < _FACE_KEPT:
+            return Measurement(Reason.EYES_HIDDEN if in_view(others[0], frame) else Reason.LEFT_VIEW)
+        if not self._refines or pose_gap(pupils.pose, pose) > _SMALL_STEP:
+            pupils = self._pupils(frame, pose)
+        if pose_gap(pupils.pose, pose) > 2.5 * _SMALL_STEP:
+            return Measurement(Reason.EYES_HIDDEN, pose, odds)
+        measured = self._conclude(frame, pupils, odds)
+        return measured._replace(pose=pose) if measured.reason is Reason.EYES_HIDDEN else measured
+
+    def _judge(self, frame: Frame, poses: list[Pose]) -> tuple[Pose, float]:
+        aligned, odds = judge_faces(self._model, frame, np.array(poses))
+        best = odds.argmax()
+        first, second = aligned[best].tolist()
+        return (first, second), float(odds[best])
+
+    def _pupils(self, frame: Frame, pose: Pose) -> Pupils:
+        if not self._refines:
+            return Pupils(pose, (math.inf, math.inf), -math.inf, 0.0)
+        network = self._model.networks["pupil"]
+        pupils = find_pupils(network, frame, pose)
+        if pose_gap(pupils.pose, pose) > _SMALL_STEP:
+            return find_pupils(network, frame, pupils.pose)
+        return pupils
+
+    def _conclude(self, frame: Frame, pupils: Pupils, odds: float | None) -> Measurement:
+        pose = pupils.pose
+        if not in_view(pose, frame) or abs(pose[1] - pose[0]) < 0.7 * SMALLEST_SPACING:
+            return Measurement(Reason.LEFT_VIEW)
+        if min(pupils.seen) < _EYE_SEEN:
+            return Measurement(Reason.EYES_HIDDEN, None, odds)
+        return Measurement(Reason.BLINK if pupils.closed > _CLOSED else Reason.OK, pose, odds)

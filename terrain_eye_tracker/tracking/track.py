@@ -1,0 +1,99 @@
+"""One person, followed from frame to frame."""
+
+import math
+
+from ..detection.odds import to_probability
+from ..detection.orientation import to_pair
+from ..detection.pupils import Pose
+from ..settings import Settings
+from ..terrain.frame import Frame
+from .matching import Match, View, layout_for
+from .measuring import Gauge, Measurement, axis_change
+from .result import Person, Reason, State
+from .steadying import steadied
+
+_PREDICTION_S = 0.12  # Motion is extrapolated no further than this.
+_LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
+
+
+class Track:
+    """A person's pose, motion and terrain templates, and how long since their eyes were seen."""
+
+    def __init__(self, track_id: int, pose: Pose, face_odds: float, settings: Settings) -> None:
+        self.track_id, self._settings = track_id, settings
+        self.pose = self._shown = pose
+        self.reason = Reason.EYES_HIDDEN
+        self.at_pits: bool | None = None
+        self._face_odds, self._unverified, self._velocity = face_odds, 0, 0j
+        self._posed_at = self._seen_at = self._open_at = -math.inf
+
+    def start(self, frame: Frame, measured: Measurement, now: float) -> None:
+        """Take the pose that a detection led to, with no memory of motion."""
+        self._velocity, self._posed_at = 0j, -math.inf
+        self._accept(frame, None, measured, now)
+
+    def follow(self, frame: Frame, gauge: Gauge, now: float) -> None:
+        """Match the templates in a new frame, measure there, and renew them."""
+        settings, (first, second) = self._settings, self.pose
+        step = self._velocity * min(now - self._posed_at, _PREDICTION_S)
+        expected = first + step, second + step
+        view = View(frame, expected, self._layout, settings)
+        match = view.match(self._templates)
+        self.at_pits = match.at_pits
+        if not gauge.verifies and not self._convincing(match, expected):
+            self.reason = Reason.EYES_HIDDEN
+            return
+        self._unverified += 1
+        verify = self._unverified >= settings.verify_every or self.reason is not Reason.OK
+        others = [expected, self.pose] if abs(step) > 0.1 * abs(second - first) else [expected]
+        measured = gauge.measure(frame, _rigid(match, expected), others, verify)
+        self._accept(frame, view, measured, now)
+
+    def _convincing(self, match: Match, expected: Pose) -> bool:
+        """Without the mixture's check, loss shows only as a poor fit or an impossible eye line."""
+        fit = min(match.fits) >= self._settings.mi_threshold
+        return fit and axis_change(match.pose, expected) < 2 * _LOOSE
+
+    def _accept(self, frame: Frame, view: View | None, measured: Measurement, now: float) -> None:
+        settings, pose, self.reason = self._settings, measured.pose, measured.reason
+        if measured.face_odds is not None:
+            self._face_odds, self._unverified = measured.face_odds, 0
+        if pose is None:
+            return
+        elapsed = now - self._posed_at
+        if settings.predict_motion and elapsed > 0:
+            step = (pose[0] + pose[1] - self.pose[0] - self.pose[1]) / 2
+            self._velocity += 0.7 * (step / max(elapsed, 0.004) - self._velocity)
+        self._shown = steadied(self._shown, pose, elapsed, settings.steadying_s)
+        self.pose, self._posed_at = pose, now
+        if self.reason is not Reason.EYES_HIDDEN:
+            self._seen_at = now
+        if self.reason is Reason.OK:
+            self._open_at = now
+        templates = view.templates(pose) if view and settings.match_spacing_px else None
+        if templates is None:
+            self._layout = layout_for(pose, settings)
+            templates = View(frame, pose, self._layout, settings).templates(pose)
+        assert templates is not None
+        self._templates = templates
+
+    def gone(self, now: float) -> bool:
+        """Tell whether the eyes have been out of sight for too long to go on."""
+        return now - self._seen_at > self._settings.coast_s
+
+    def person(self, now: float) -> Person | None:
+        """Return what users may rely on; None while the eyes stay closed."""
+        if now - self._open_at > max(self._settings.closed_s, self._settings.coast_s):
+            return None
+        state = State.TRACKING if self.reason is Reason.OK else State.COASTING
+        eyes = to_pair(self._shown, to_probability(self._face_odds), self._settings)
+        return Person(self.track_id, state, eyes)
+
+
+def _rigid(match: Match, expected: Pose) -> Pose:
+    """Return the matched pose; if the eyes disagree, move both as the better match moved."""
+    if axis_change(match.pose, expected) < _LOOSE:
+        return match.pose
+    better = int(match.fits[1] > match.fits[0])
+    step = match.pose[better] - expected[better]
+    return expected[0] + step, expected[1] + step

@@ -1,0 +1,45 @@
+"""Labelled picture sets: a folder with labels.csv, or BioID's .eye files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..detection.pair import EyePair
+from ..media.pictures import pictures_in
+from .labels import Face, LabelError, read_labels, read_text
+
+
+@dataclass(frozen=True)
+class Example:
+    """A picture and its labelled faces; with none, it has no face."""
+
+    path: Path
+    faces: tuple[Face, ...]
+
+
+def _bioid_face(path: Path) -> Face:
+    """BioID ships a header line, then LX LY RX RY, with left the person's own."""
+    try:
+        left_x, left_y, right_x, right_y = map(float, read_text(path).split()[-4:])
+    except ValueError as error:
+        raise LabelError(f"{path} must end with four numbers, LX LY RX RY ({error})") from error
+    return Face(EyePair((left_x, left_y), (right_x, right_y)))
+
+
+def is_picture_set(folder: Path) -> bool:
+    """Tell whether a folder holds labels for pictures."""
+    return (folder / "labels.csv").is_file() or any(folder.glob("*.eye"))
+
+
+def read_set(folder: Path) -> list[Example]:
+    """Return every picture in a labelled folder, or raise `LabelError`."""
+    if not is_picture_set(folder):
+        raise LabelError(f"{folder} is not a folder with labels.csv or BioID .eye files")
+    pictures, table = pictures_in(folder), folder / "labels.csv"
+    if not pictures:
+        raise LabelError(f"{folder} holds no pictures")
+    if not table.is_file():
+        return [Example(path, (_bioid_face(path.with_suffix(".eye")),)) for path in pictures]
+    faces = {folder / name: found for name, found in read_labels(table, "file").items()}
+    for path in sorted(faces.keys() - set(pictures)):
+        raise LabelError(f"{table} names {path.name!r}, which is not a picture in {folder}")
+    return [Example(path, tuple(faces.get(path, ()))) for path in pictures]
