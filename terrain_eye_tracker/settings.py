@@ -67,7 +67,7 @@ class Settings(DetectorSettings):
         1.0, "How long closed eyes count as a blink before they are LOST", "seconds", (0.0, 60.0)
     )
     search_period_s: float = setting(
-        0.1,
+        0.13,
         "Time between searches while nobody is tracked; longer saves CPU and delays the lock",
         "seconds",
         (0.0, 10.0),
@@ -85,13 +85,13 @@ class Settings(DetectorSettings):
         0.4, "Weight of nearness in the fit, which keeps a match off the brow", "nats", (0.0, 5.0)
     )
     match_spacing_px: float = setting(
-        26.0,
+        24.0,
         "Eye spacing that the eyes are resampled to for matching; 0 keeps the picture's own",
         "pixels",
         (0.0, 200.0),
     )
     search_margin_px: float = setting(
-        15.0,
+        5.0,
         "Added to the eye patch's width and height to give the search area",
         "pixels of the scale in use",
         (0.0, 100.0),
@@ -101,7 +101,7 @@ class Settings(DetectorSettings):
     )
     predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
     verify_every: int = setting(
-        6,
+        10,
         "Frames between checks by the mixture that the face is still there; doubt forces one, "
         "and 0 turns them off",
         "frames",

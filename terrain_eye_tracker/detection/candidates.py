@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -51,10 +52,8 @@ def in_chunks(work: Callable[[slice], np.ndarray], count: int, size: int = _CHUN
 
 def relief_input(patches: np.ndarray) -> np.ndarray:
     """Return uint8 relief patches as a network's input."""
-    inputs = patches.astype(np.float32)
-    inputs -= RELIEF_ZERO
-    inputs *= 1 / RELIEF_UNIT
-    return inputs
+    rows = patches.reshape(len(patches), -1)
+    return cv2.addWeighted(rows, 1 / RELIEF_UNIT, rows, 0, -RELIEF_ZERO / RELIEF_UNIT, None, cv2.CV_32F)
 
 
 def pits_of(atlas: Atlas, settings: DetectorSettings) -> Candidates:

@@ -22,7 +22,7 @@ _SECOND_LOOK_ODDS = -4.0
 _CERTAIN_ODDS = 8.0  # A face this sure ends the search when enough have been found.
 _PIXELS_PER_LOOK = 4000
 _BATCH = 4
-_ZOOMS = (0.9, 1.0, 1.1)
+_ZOOMS = (0.9, 1.1)
 _Judged = Iterator[tuple[np.ndarray, np.ndarray]]  # Batches of poses and their log odds.
 
 
@@ -95,7 +95,8 @@ class EyeDetector:
         if not self.settings.refine_pupils:
             return pose
         network = self.model.networks["pupil"]
-        pose = find_pupils(network, frame, pose).pose
+        for _ in range(2):
+            pose = find_pupils(network, frame, pose).pose
         looks = [find_pupils(network, frame, pose, zoom).pose for zoom in _ZOOMS]
         first, second = np.mean(looks, axis=0).tolist()
         return first, second

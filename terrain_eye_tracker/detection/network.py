@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -19,12 +20,17 @@ class Layer:
         self.out_shape = windows.shape[0], windows.shape[1]
         self.matrix = weights.reshape(-1, weights.shape[3])
         self._windows = None if self.out_shape == (1, 1) else windows.ravel()
+        self.spread_bias()
+
+    def spread_bias(self) -> None:
+        """Repeat the bias at each output position: NumPy adds one long row much faster."""
+        self.bias_row = np.tile(self.bias, self.out_shape[0] * self.out_shape[1])
 
     def columns(self, inputs: np.ndarray) -> np.ndarray:
         """Return one row for each output position of each of the (N, ...) `inputs`."""
         if self._windows is not None:
             cells = inputs.reshape(len(inputs), -1, self.weights.shape[2])
-            inputs = cells.take(self._windows, axis=1)
+            inputs = cells.take(self._windows, 1, mode="clip")  # Skips the bounds check.
         return inputs.reshape(-1, len(self.matrix))
 
 
@@ -45,14 +51,13 @@ class Network:
 
         Training passes a `tape`, which receives each layer's columns and output.
         """
-        count = len(inputs)
+        count, last = len(inputs), self.layers[-1]
         for layer in self.layers:
             columns = layer.columns(inputs)
-            outputs = columns @ layer.matrix
-            outputs += layer.bias
-            if layer is not self.layers[-1]:
-                np.maximum(outputs, 0, out=outputs)
+            inputs = columns.dot(layer.matrix).reshape(count, -1)
+            inputs += layer.bias_row
+            if layer is not last:
+                cv2.threshold(inputs, 0, 0, cv2.THRESH_TOZERO, inputs)
             if tape is not None:
-                tape.append((columns, outputs))
-            inputs = outputs.reshape(count, -1)
+                tape.append((columns, inputs.reshape(len(columns), -1)))
         return inputs

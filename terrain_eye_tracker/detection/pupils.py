@@ -11,7 +11,7 @@ from ..terrain.soft import standardise
 from .candidates import OFFSET_UNIT
 from .network import Network
 
-PUPIL_GRID = Grid(32, 24, 46.0)
+PUPIL_GRID = Grid(28, 20, 42.0)
 Pose = tuple[complex, complex]
 
 
@@ -29,7 +29,7 @@ def find_pupils(network: Network, frame: Frame, pose: Pose, zoom: float = 1.0) -
     first, second = pose
     axis = (second - first) * zoom
     patches = PUPIL_GRID.cut(frame, first, axis), PUPIL_GRID.cut(frame, second, axis, mirror=True)
-    outputs = network(standardise(np.array(patches))).tolist()
+    outputs = network(standardise(patches)).tolist()
     (u1, v1, spread1, seen1, closed1), (u2, v2, spread2, seen2, closed2) = outputs
     step = OFFSET_UNIT * axis
     return Pupils(

@@ -31,6 +31,7 @@ class Frame:
 
     `to_grey` maps an array laid out like `pixels` to (h, w) uint8. The default reads grey, BGR or
     BGRA of 8 or 16 bits. Set `mosaic` for Bayer data, which cannot be interpolated before that.
+    `bgr_code` is the `cv2.COLOR_*2BGR` that shows 8-bit pixels of another layout in colour.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Frame:
         pixels: np.ndarray,
         to_grey: Callable[[np.ndarray], np.ndarray] | None = None,
         mosaic: bool = False,
+        bgr_code: int | None = None,
     ) -> None:
         if not isinstance(pixels, np.ndarray):
             hint = " (cv2.imread gives None for a file it cannot read)" if pixels is None else ""
@@ -46,7 +48,7 @@ class Frame:
             raise ImageError(f"the image must be (H, W) or (H, W, C), not {pixels.shape}")
         self.height, self.width = pixels.shape[:2]
         check_size(self.width, self.height)
-        self.pixels = pixels
+        self.pixels, self._bgr_code = pixels, bgr_code
         self._to_grey = to_grey or grey_converter(pixels)
         # OpenCV would copy the whole of a strided or byte-swapped array on each call.
         packed = pixels[0].flags.c_contiguous and pixels.strides[0] > 0 and pixels.dtype.isnative
@@ -60,6 +62,14 @@ class Frame:
     def grey(self) -> np.ndarray:
         """Return the whole picture as (H, W) uint8."""
         return self._to_grey(self.pixels)
+
+    def bgr(self) -> np.ndarray:
+        """Return a new (H, W, 3) uint8 picture to draw on; 16-bit pictures come out grey."""
+        if self.pixels.itemsize == 1 and self._bgr_code is not None:
+            return cv2.cvtColor(self.pixels, self._bgr_code)
+        if self.pixels.itemsize == 1 and self.pixels.shape[2:] in ((3,), (4,)):
+            return self.pixels[..., :3].copy()
+        return cv2.cvtColor(self.grey(), cv2.COLOR_GRAY2BGR)
 
     def sample(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """Return a grey view of `size` (w, h) whose pixel p is the picture at `matrix` @ (p, 1)."""

@@ -30,11 +30,12 @@ class Grid:
 
     @cached_property
     def _basis(self) -> np.ndarray:
-        """The (4, 2P) matrix from (centre x, centre y, axis x, axis y) to P sample positions."""
+        """The (2, 4, P) matrices from (centre x, centre y, axis x, axis y) to each sample's x and y."""
         rows, columns = np.mgrid[: self.height, : self.width]
         points = self.corner + (columns + 1j * rows).ravel() / self.spacing
         ones = np.ones_like(points)
-        return np.array([ones, 1j * ones, points, 1j * points], np.complex64).view(np.float32)
+        basis = np.array([ones, 1j * ones, points, 1j * points])
+        return np.array([basis.real, basis.imag], np.float32)
 
     def cut(self, frame: Frame, centre: complex, axis: complex, mirror: bool = False) -> np.ndarray:
         """Return one (height, width) uint8 patch of a frame, flipped if `mirror`."""
@@ -51,9 +52,9 @@ class Grid:
     ) -> np.ndarray:
         """Return (N, height * width) patches of a one-channel map, for 0 < N < 32767."""
         placings = np.stack([centres, axes], axis=1).astype(np.complex64).view(np.float32)
-        where = (placings @ self._basis).reshape(len(centres), -1, 2)
+        xs, ys = placings @ self._basis
         method = cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR
-        return cv2.remap(image, where, np.empty(0), method, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(image, xs, ys, method, borderMode=cv2.BORDER_REPLICATE)
 
 
 def centres_and_axes(poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

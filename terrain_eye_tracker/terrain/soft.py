@@ -4,6 +4,7 @@ Label numbers have no order, which suits a histogram and not a Gaussian. These a
 quantities that the labels are cut from.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -29,13 +30,14 @@ def relief(detrended: np.ndarray) -> np.ndarray:
     return cv2.addWeighted(scaled, RELIEF_UNIT, scaled, 0, RELIEF_ZERO, dtype=cv2.CV_8U)
 
 
-def standardise(patches: np.ndarray) -> np.ndarray:
-    """Return (N, ...) patches as float32 rows (N, P) of zero mean and about unit variance."""
-    rows = patches.reshape(len(patches), -1).astype(np.float32)
-    count = rows.shape[1]
-    rows -= np.add.reduce(rows, 1, keepdims=True) / count
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows) / count + 2)[:, None]
-    return rows
+def standardise(patches: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    """Return N grey patches as (N, H, W) float32, each of zero mean and about unit variance."""
+    scaled = np.empty((len(patches), *patches[0].shape), np.float32)
+    for index, patch in enumerate(patches):
+        mean, deviation = cv2.meanStdDev(patch)
+        gain = (deviation.item() ** 2 + 2) ** -0.5
+        cv2.addWeighted(patch, gain, patch, 0, -gain * mean.item(), scaled[index], cv2.CV_32F)
+    return scaled
 
 
 @cache
@@ -46,7 +48,7 @@ def _operators(side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     for cell in range(cells):
         fit[:, cell, 2 * cell : 2 * cell + 5] = CHEBYSHEV * np.array([[1], [2], [3]])
     place = np.arange(9 * cells * cells).reshape(3, cells, 3, cells)
-    chosen = np.stack([place[ny, :, nx] for nx, ny in ((0, 0), *ORDERS)], axis=-1)
+    chosen = np.stack([place[ny, :, nx] for nx, ny in ((0, 0), *ORDERS)])
     blur = np.exp(-0.5 * (np.subtract.outer(range(cells), range(cells)) / 2.5) ** 2)
     return fit.reshape(-1, side), chosen, (blur / blur.sum(1, keepdims=True)).astype(np.float32)
 
@@ -58,9 +60,9 @@ def soft_terrain(patches: np.ndarray) -> np.ndarray:
     fit divided by their root mean square over the neighbourhood.
     """
     fit, chosen, blur = _operators(patches.shape[1])
-    fitted = fit @ standardise(patches).reshape(patches.shape) @ fit.T
-    terrain = fitted.reshape(len(patches), -1).take(chosen, axis=1)
-    shape = terrain[..., 1:]
-    energy = blur @ np.einsum("nijc,nijc->nij", shape, shape) @ blur.T
-    shape /= np.sqrt(0.3 * energy + 0.01)[..., None]
-    return terrain
+    fitted = fit @ standardise(patches) @ fit.T
+    terrain = fitted.reshape(len(patches), -1).take(chosen, 1, mode="clip")
+    shape = terrain[:, 1:]
+    energy = blur @ np.einsum("ncij,ncij->nij", shape, shape) @ blur.T
+    shape /= np.sqrt(0.3 * energy + 0.01)[:, None]
+    return np.ascontiguousarray(terrain.transpose(0, 2, 3, 1))

@@ -21,8 +21,9 @@ class FrameClock:
         """Move on to the frame with this stamp."""
         if not math.isfinite(stamp):
             raise ValueError(f"the stamp must be a finite number of seconds, not {stamp}")
-        elapsed = stamp - self._stamp if stamp and self._stamp else 0.0
+        last = stamp if self._stamp is None else self._stamp
+        elapsed = stamp - last if stamp else 0.0
         if 0 < elapsed < 0.25:
             self._period += 0.1 * (elapsed - self._period)
         self.now += elapsed if elapsed > 0 else self._period
-        self._stamp = stamp or self._stamp
+        self._stamp = stamp or last

@@ -1,11 +1,11 @@
 """Carry each eye to the next frame by matching terrain (tracking paper, equations 8 to 10)."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..detection.candidates import in_chunks
 from ..detection.pupils import Pose
 from ..settings import Settings
 from ..terrain.frame import Frame
@@ -15,20 +15,22 @@ from .information import mutual_information
 
 _SNAP = 0.12  # A template is centred on a pit this near the pupil, in spacings.
 _PIT = int(Label.PIT)
+_CHUNK = 128
+_LARGEST_SPACING = 120  # Bounds the cost of matching at the picture's own scale.
 
 
-class Template(NamedTuple):
-    """An eye's labels, and where its pupil lies from their middle, in view pixels."""
+class Templates(NamedTuple):
+    """Both eyes' labels (2, P), and where each pupil lies from its patch's middle, in view pixels."""
 
     labels: np.ndarray
-    to_pupil: complex
+    to_pupils: Pose
 
 
 class Match(NamedTuple):
     """Where both eyes went, each one's fit, and whether the pits alone settled both."""
 
     pose: Pose
-    fits: tuple[float, float]
+    fits: list[float]
     at_pits: bool
 
 
@@ -38,22 +40,23 @@ class Layout:
     def __init__(self, spacing: int, settings: Settings) -> None:
         self.spacing = spacing
         half_x, half_y = round(0.3 * spacing), round(0.15 * spacing)
-        self.reach_x = round(0.3 * spacing + settings.search_margin_px / 2)
+        self.reach_x = min(round(0.3 * spacing + settings.search_margin_px / 2), (spacing - 1) // 2)
         self.reach_y = round(0.15 * spacing + settings.search_margin_px / 2)
         left, top = half_x + self.reach_x, half_y + self.reach_y
         self.grid = Grid(spacing + 2 * left + 1, 2 * top + 1, spacing)
         self.homes = complex(left, top), complex(left + spacing, top)
         self.patch = self._box(half_x, half_y, 1)
         rows, columns = np.divmod(np.arange(self.grid.height * self.grid.width), self.grid.width)
-        self.points = columns + 1j * rows
-        area = self._box(self.reach_x, self.reach_y, 1)
+        points, homes = columns + 1j * rows, [self.place(home) for home in self.homes]
+        self.points: list[complex] = points.tolist()
+        self.eye_of = (columns > left + spacing // 2).astype(np.intp)
+        distances = np.abs(points - np.take(self.homes, self.eye_of))
+        self.nearness = settings.distance_weight * np.exp(-distances / spacing)
+        # Comparing a terrain map with this finds its pits in the search areas.
+        self.wanted = np.full(len(points), len(Label), np.uint8)
+        self.wanted[np.add.outer(homes, self._box(self.reach_x, self.reach_y, 1))] = _PIT
         coarse = self._box(self.reach_x, self.reach_y, settings.search_step_px)
-        self.areas = [self.place(home) + area for home in self.homes]
-        self.coarse_areas = [self.place(home) + coarse for home in self.homes]
-        self.nearness = [
-            settings.distance_weight * np.exp(-np.abs(self.points - home) / spacing)
-            for home in self.homes
-        ]
+        self.whole_areas = [home + coarse for home in homes]
 
     def _box(self, half_x: int, half_y: int, step: int) -> np.ndarray:
         xs, ys = (step * np.arange(-(half // step), half // step + 1) for half in (half_x, half_y))
@@ -69,7 +72,7 @@ _layout = lru_cache(maxsize=8)(Layout)
 
 def layout_for(pose: Pose, settings: Settings) -> Layout:
     """Return the layout in which a face at `pose` is matched."""
-    spacing = settings.match_spacing_px or min(abs(pose[1] - pose[0]), 200)
+    spacing = settings.match_spacing_px or min(abs(pose[1] - pose[0]), _LARGEST_SPACING)
     return _layout(max(round(spacing), 8), settings)
 
 
@@ -77,51 +80,54 @@ class View:
     """The terrain around the eyes where they are expected, and nowhere else."""
 
     def __init__(self, frame: Frame, pose: Pose, layout: Layout, settings: Settings) -> None:
-        self._layout, self._settings = layout, settings
+        self._layout, self._threshold = layout, settings.mi_threshold
         axis = pose[1] - pose[0]
         self._pixel = axis / layout.spacing
         self._origin = pose[0] - layout.homes[0] * self._pixel
         grey = layout.grid.cut(frame, pose[0] + axis / 2, axis)
         self._labels = terrain_map(grey, settings.smoothing_px).ravel()
-        is_pit = self._labels == _PIT
-        self._pits = [area[is_pit.take(area)] for area in layout.areas]
+        self._pits = (self._labels == layout.wanted).nonzero()[0]
 
-    def match(self, templates: list[Template]) -> Match:
+    def match(self, templates: Templates) -> Match:
         """Maximise f = MI + weight * exp(-distance / spacing): at pits, then if need be all over."""
-        places, fits, at_pits = [], [], True
-        for eye, template in enumerate(templates):
-            fit, point = self._best(eye, template, self._pits[eye])
-            if fit < self._settings.mi_threshold:
-                at_pits = False
-                fit, point = self._best(eye, template, self._layout.coarse_areas[eye])
-            places.append(self._origin + (point + template.to_pupil) * self._pixel)
-            fits.append(fit)
-        return Match((places[0], places[1]), (fits[0], fits[1]), at_pits)
+        fits, points = [-math.inf, -math.inf], list(self._layout.homes)
+        self._improve(templates, self._pits, fits, points)
+        at_pits = min(fits) >= self._threshold
+        for eye in (0, 1):
+            if fits[eye] < self._threshold:
+                self._improve(templates, self._layout.whole_areas[eye], fits, points)
+        first = self._origin + (points[0] + templates.to_pupils[0]) * self._pixel
+        second = self._origin + (points[1] + templates.to_pupils[1]) * self._pixel
+        return Match((first, second), fits, at_pits)
 
-    def _best(self, eye: int, template: Template, places: np.ndarray) -> tuple[float, complex]:
-        if not len(places):
-            return -1.0, 0j
+    def _improve(
+        self, templates: Templates, places: np.ndarray, fits: list[float], points: list[complex]
+    ) -> None:
+        """Try `places`, and keep each eye's best in `fits` and `points`."""
         layout = self._layout
+        for start in range(0, len(places), _CHUNK):
+            some = places[start : start + _CHUNK]
+            eyes = layout.eye_of[some]
+            patches = self._labels.take(some[:, None] + layout.patch)
+            tried = mutual_information(templates.labels.take(eyes, 0), patches)
+            tried += layout.nearness[some]
+            for eye, fit, place in zip(eyes.tolist(), tried.tolist(), some.tolist(), strict=True):
+                if fit > fits[eye]:
+                    fits[eye], points[eye] = fit, layout.points[place]
 
-        def fit(part: slice) -> np.ndarray:
-            patches = self._labels.take(places[part, None] + layout.patch)
-            return mutual_information(template.labels, patches)
-
-        fits = in_chunks(fit, len(places)) + layout.nearness[eye].take(places)
-        best = fits.argmax()
-        return float(fits[best]), complex(layout.points[places[best]])
-
-    def templates(self, pose: Pose) -> list[Template] | None:
+    def templates(self, pose: Pose) -> Templates | None:
         """Cut the next frame's templates at `pose`; None if that is outside the search areas."""
-        layout, cut = self._layout, []
-        for eye, pupil in enumerate(pose):
+        layout, places, offsets = self._layout, [], []
+        pits = self._pits.tolist()
+        for home, pupil in zip(layout.homes, pose, strict=True):
             point = (pupil - self._origin) / self._pixel
-            away = point - layout.homes[eye]
-            if abs(away.real) > layout.reach_x + 0.4 or abs(away.imag) > layout.reach_y + 0.4:
+            away = point - home
+            if abs(away.real) > layout.reach_x or abs(away.imag) > layout.reach_y:
                 return None
-            pits = layout.points.take(self._pits[eye]).tolist()
-            middle = min(pits, key=lambda pit: abs(pit - point), default=point)
-            place = layout.place(middle if abs(middle - point) < _SNAP * layout.spacing else point)
-            labels = self._labels.take(place + layout.patch)
-            cut.append(Template(labels, point - complex(layout.points[place])))
-        return cut
+            place, nearest = layout.place(point), _SNAP * layout.spacing
+            for pit in pits:
+                if (distance := abs(layout.points[pit] - point)) < nearest:
+                    place, nearest = pit, distance
+            places.append([place])
+            offsets.append(point - layout.points[place])
+        return Templates(self._labels.take(layout.patch + places), (offsets[0], offsets[1]))

@@ -37,6 +37,7 @@ class Person:
 
     track_id: int
     state: State
+    reason: Reason
     eyes: EyePair
 
 

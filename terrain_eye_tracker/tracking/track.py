@@ -87,7 +87,7 @@ class Track:
             return None
         state = State.TRACKING if self.reason is Reason.OK else State.COASTING
         eyes = to_pair(self._shown, to_probability(self._face_odds), self._settings)
-        return Person(self.track_id, state, eyes)
+        return Person(self.track_id, state, self.reason, eyes)
 
 
 def _rigid(match: Match, expected: Pose) -> Pose:

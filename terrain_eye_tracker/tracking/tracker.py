@@ -132,7 +132,7 @@ class EyeTracker:
         if track is not self._tracks[0]:  # Whoever takes over stays the chosen person.
             self._tracks.sort(key=lambda each: each is not track)
         people = tuple([person for _, person in awake])
-        return TrackResult(chosen.state, track.reason, chosen.eyes, chosen.track_id, people)
+        return TrackResult(chosen.state, chosen.reason, chosen.eyes, chosen.track_id, people)
 
 
 def _could_be(found: Pose, last: Pose) -> bool:

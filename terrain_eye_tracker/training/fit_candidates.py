@@ -59,7 +59,7 @@ def fit_pit_filter(corpus: Corpus, rng: Rng, settings: DetectorSettings, effort:
         chosen = some(rng, wrong, 100 if pose is None else 4)
         pool.wrong.append(candidates.pit_patches(atlas, pits.points[chosen]))
     network = new_network(rng, (side, side, 1), [], [48, 32, 3])
-    descend(network, pool.batches(rng), score_and_offsets, round(12_000 * effort), "pits", 512)
+    descend(network, pool.batches(rng), score_and_offsets, round(30_000 * effort), "pits", 512)
     return network
 
 
@@ -81,5 +81,5 @@ def fit_pair_screen(
         if len(wrong):
             pool.wrong.append(candidates.screen_patches(atlas, pairs.points[wrong]))
     network = new_network(rng, (side, side, 1), [], [96, 48, 5])
-    descend(network, pool.batches(rng), score_and_offsets, round(20_000 * effort), "screen", 512)
+    descend(network, pool.batches(rng), score_and_offsets, round(30_000 * effort), "screen", 512)
     return network

@@ -42,9 +42,17 @@ class _MixtureLoss:
         by_features = (surplus @ self.means + pull).reshape(len(outputs), -1)
         by_means = surplus.T @ features - surplus.sum(0)[:, None] * self.means - classes.T @ pull
         self.means -= 2e-5 * by_means
-        error, by_offsets = offset_error(outputs[:, -4:], targets[:, 1:], 0.12)
+        error, by_offsets = offset_error(outputs[:, -4:], targets[:, 1:], 0.25)
         wrong = -(posterior * classes * known).reshape(len(outputs), -1).sum(1)
         return wrong + error, np.hstack([by_features, by_offsets])
+
+
+def _wrong(poses: np.ndarray, truth: np.ndarray | None) -> np.ndarray:
+    """Return the poses that are surely wrong: beside a labelled face there may be another."""
+    if truth is None:
+        return poses
+    on_face = np.abs(((poses.mean(1) - truth.mean()) / (truth[1] - truth[0])) - 0.4j) < 1.1
+    return poses[on_face & (pose_errors(poses, truth) > OFF_EYE)]
 
 
 def _mine(
@@ -54,12 +62,11 @@ def _mine(
     found = [np.empty((0, FACE_SIDE, FACE_SIDE), np.uint8)]
     for grey, atlas, truth in sightings(corpus, rng, scenes, 0.4, "pair: mining"):
         frame = Frame(grey)
-        poses = candidates.shortlist(atlas, settings, model, 10, -2.0 if trained else -4.0)
-        poses = poses[pose_errors(poses, truth) > OFF_EYE]
+        poses = candidates.shortlist(atlas, settings, model, 10, -3.0 if trained else -5.0)
+        poses = _wrong(poses, truth)
         if trained and len(poses):
             aligned, odds = judge_faces(model, frame, poses)
-            poses = np.concatenate([poses[odds > -5], aligned[odds > -7]])
-            poses = poses[pose_errors(poses, truth) > OFF_EYE]
+            poses = _wrong(np.concatenate([poses[odds > -5], aligned[odds > -7]]), truth)
         if len(poses):
             found.append(face_patches(frame, poses))
     return np.concatenate(found)
@@ -88,7 +95,7 @@ def fit_pair(
     corpus: Corpus, rng: Rng, settings: DetectorSettings, model: Model, effort: float
 ) -> None:
     """Add the "pair" network and the "soft" mixture to a model that has the cheap stages."""
-    cells, steps, loss = (FACE_SIDE - 3) // 2, round(24_000 * effort), _MixtureLoss()
+    cells, steps, loss = (FACE_SIDE - 3) // 2, round(22_000 * effort), _MixtureLoss()
     layers = [(3, 2, 32), (3, 1, 48), (3, 2, 64)]
     network = new_network(rng, (cells, cells, 6), layers, [96, 2 * EMBEDDING + 4])
     model.networks["pair"] = network
@@ -100,7 +107,7 @@ def fit_pair(
             if due and done > due[0] * steps:
                 del due[0]
                 model.mixtures["soft"] = loss.mixture()
-                mined = _mine(corpus, rng, settings, model, round(20_000 * effort), trained=True)
+                mined = _mine(corpus, rng, settings, model, round(18_000 * effort), trained=True)
                 hard = np.concatenate([hard, mined])
             faces, targets = _faces(corpus, rng)
             from_hard = min(len(faces) // 2, len(hard) // 6)
@@ -111,7 +118,8 @@ def fit_pair(
             targets = np.vstack([targets, np.tile([0, *[np.nan] * 4], (len(wrong), 1))])
             done += len(targets) / BATCH
             for patches, answers in shuffled(rng, np.concatenate([faces, wrong]), targets):
-                yield candidates.in_chunks(lambda s, p=patches: soft_terrain(p[s]), len(patches), 32), answers
+                parts = np.array_split(patches, max(1, len(patches) // 32))
+                yield np.concatenate([soft_terrain(part) for part in parts]), answers
 
     descend(network, batches(), loss, steps, "pair")
     model.mixtures["soft"] = loss.mixture()

@@ -16,7 +16,7 @@ from .optimise import Batches, descend, new_network, shuffled
 
 CLOSED_BELOW, OPEN_ABOVE = 0.06, 0.14  # Lid gap over eye width. A smile narrows eyes to between.
 _FACES_A_ROUND = 2000
-_SLIPS = np.array([0.015, 0.03, 0.05, 0.09])  # Spread of the starting point, in spacings.
+_SLIPS = np.array([0.015, 0.03, 0.06, 0.1])  # Spread of the starting point, in spacings.
 _NOT_AN_EYE = (np.nan, np.nan, 0, np.nan)
 Samples = list[tuple[np.ndarray, tuple[float, ...]]]
 
@@ -37,7 +37,7 @@ def _from_face(corpus: Corpus, rng: Rng) -> Samples:
         slips = (_SLIPS * scatter(rng, len(_SLIPS))).tolist()
         if rng.random() < 0.6:  # A brow, a rim or a cheek.
             slips.append(complex(rng.normal(0, 0.2), rng.choice((-1, -1, 1)) * rng.uniform(0.27, 0.5)))
-        axes = (pose[1] - pose[0]) * np.exp(0.06 * scatter(rng, len(slips)))
+        axes = (pose[1] - pose[0]) * np.exp(0.07 * scatter(rng, len(slips)))
         for slip, axis in zip(slips, axes.tolist(), strict=True):
             patch = PUPIL_GRID.cut(frame, eye + slip * axis, axis, mirror=bool(side))
             u, v = (slip.real if side else -slip.real) / OFFSET_UNIT, -slip.imag / OFFSET_UNIT
@@ -67,6 +67,6 @@ def fit_pupil(corpus: Corpus, rng: Rng, effort: float) -> Network:
                 yield standardise(some_patches), answers
 
     shape = PUPIL_GRID.height, PUPIL_GRID.width, 1
-    network = new_network(rng, shape, [(4, 2, 16), (3, 2, 40), (3, 1, 48)], [96, 5])
+    network = new_network(rng, shape, [(4, 2, 16), (3, 2, 32), (3, 1, 48)], [96, 5])
     descend(network, batches(), _loss, round(50_000 * effort), "pupil")
     return network

@@ -98,6 +98,8 @@ def descend(
             else:
                 power += max(0.01, 1 / (step + 1)) * (gradient * gradient - power)
                 part -= 0.002 * rate * momentum / (np.sqrt(power) + 1e-8)
+        for layer in network.layers:
+            layer.spread_bias()
         running += max(0.005, 1 / (step + 1)) * (sum(losses) / len(inputs) - running)
         progress.set_postfix_str(f"loss {running:.4f}", refresh=False)
 

@@ -1,0 +1,115 @@
+"""Every setting of the camera geometry, the head follower and the simulated rig."""
+
+from dataclasses import dataclass
+
+from ..declare import Declared, SettingError, setting
+
+_TURN = (-180.0, 180.0)
+_REACH = (-2.0, 2.0)
+
+
+@dataclass(frozen=True)
+class CameraSettings(Declared):
+    """How pixels become metres."""
+
+    eye_spacing_m: float = setting(
+        0.063, "Assumed distance between the pupils; range scales with it", "metres", (0.02, 0.2)
+    )
+    field_of_view_deg: float = setting(
+        60.0, "Horizontal field of view, used without a valid camera_info", "degrees", (5.0, 170.0)
+    )
+    image_kind: str = setting(
+        "auto",
+        "Whether lens distortion is already removed; auto says so if the topic's name has 'rect'",
+        choices=("auto", "raw", "rectified"),
+    )
+
+
+@dataclass(frozen=True)
+class HeadSettings(Declared):
+    """What the follower and the simulated rig must agree on."""
+
+    pan_joint: str = setting("head_pan", "Name of the joint that turns left and right")
+    tilt_joint: str = setting("head_tilt", "Name of the joint that turns up and down")
+    roll_joint: str = setting("head_roll", "Name of a joint that rolls the camera, if there is one")
+    controller: str = setting("head_controller", "Name of the ros2_control controller")
+    camera_mount: str = setting("head", "What the camera is fixed to", choices=("head", "body"))
+    servo_lag_s: float = setting(0.1, "The servos' time constant", "seconds", (0.0, 1.0))
+
+
+@dataclass(frozen=True)
+class FollowerSettings(HeadSettings):
+    """How the head is moved. Angles are the joints' own."""
+
+    command_type: str = setting(
+        "trajectory",
+        "JointTrajectory on CONTROLLER/joint_trajectory, or Float64MultiArray on CONTROLLER/commands",
+        choices=("trajectory", "array"),
+    )
+    pan_sign: int = setting(1, "1 if a positive pan turns left, else -1", choices=(1, -1))
+    tilt_sign: int = setting(1, "1 if a positive tilt looks down, else -1", choices=(1, -1))
+    pan_min_deg: float = setting(-80.0, "Lowest pan commanded", "degrees", _TURN)
+    pan_max_deg: float = setting(80.0, "Highest pan commanded", "degrees", _TURN)
+    tilt_min_deg: float = setting(-45.0, "Lowest tilt commanded", "degrees", _TURN)
+    tilt_max_deg: float = setting(45.0, "Highest tilt commanded", "degrees", _TURN)
+    pan_home_deg: float = setting(0.0, "Pan to return to after a loss", "degrees", _TURN)
+    tilt_home_deg: float = setting(0.0, "Tilt to return to after a loss", "degrees", _TURN)
+    max_speed_deg_s: float = setting(100.0, "Fastest either joint moves", "degrees/s", (1.0, 720.0))
+    dead_zone_deg: float = setting(
+        1.5, "A resting head ignores a target this near its aim", "degrees", (0.0, 30.0)
+    )
+    aim_left_deg: float = setting(0.0, "Aim this far left of the eyes", "degrees", (-45.0, 45.0))
+    aim_down_deg: float = setting(0.0, "Aim this far below the eyes", "degrees", (-45.0, 45.0))
+    hold_s: float = setting(2.0, "Time to hold after a loss, before going home", "seconds", (0, 3600))
+    prediction: float = setting(
+        1.0, "Share of the target's motion to lead by; lower it if the head hunts", limits=(0, 1)
+    )
+    joint_feedback: bool = setting(
+        True, "Read joint_states; false estimates the angles from the commands, for hobby servos"
+    )
+    trust_stamps: bool = setting(
+        True, "Take capture time from image stamps while they are plausible; false for usb_cam"
+    )
+    latency_s: float = setting(
+        0.08, "Time from capture to a point's arrival, where stamps are not used", "seconds", (0, 2)
+    )
+    camera_forward_m: float = setting(0.0, "Camera's place ahead of the pivot", "metres", _REACH)
+    camera_left_m: float = setting(0.0, "Camera's place left of the pivot", "metres", _REACH)
+    camera_up_m: float = setting(0.0, "Camera's place above the pivot", "metres", _REACH)
+    camera_yaw_deg: float = setting(0.0, "Camera's turn to the left on its mount", "degrees", _TURN)
+    camera_pitch_deg: float = setting(0.0, "Camera's turn downward on its mount", "degrees", _TURN)
+    camera_roll_deg: float = setting(
+        0.0, "Camera's clockwise turn on its mount, seen from behind", "degrees", (-360.0, 360.0)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for joint in ("pan", "tilt"):
+            low, home, high = (getattr(self, f"{joint}_{end}_deg") for end in ("min", "home", "max"))
+            if not low <= home <= high:
+                raise SettingError(
+                    f"{joint}_home_deg ({home:g}) must lie from {joint}_min_deg ({low:g}) "
+                    f"to {joint}_max_deg ({high:g})"
+                )
+
+
+@dataclass(frozen=True)
+class SimSettings(HeadSettings):
+    """The simulated camera, and what it sees."""
+
+    source: str = setting("", "A picture or video of a face to show; empty for the portrait")
+    motion: str = setting(
+        "tour",
+        "How the person moves; the tour includes a stretch out of view",
+        choices=("tour", "still", "step", "cross"),
+    )
+    distance_m: float = setting(0.7, "The person's distance", "metres", (0.15, 10.0))
+    frame_id: str = setting("camera_optical_frame", "The images' frame")
+    image_width: int = setting(640, "Image width", "pixels", (64, 3840))
+    image_height: int = setting(480, "Image height", "pixels", (64, 2160))
+    rate_hz: float = setting(30.0, "Frame rate", "Hz", (1.0, 240.0))
+    lens_view_deg: float = setting(60.0, "Horizontal field of view", "degrees", (20.0, 120.0))
+    lens_k1: float = setting(0.0, "Radial distortion; negative is barrel", limits=(-0.25, 0.25))
+    camera_delay_s: float = setting(0.15, "Time from capture to publication", "seconds", (0.0, 2.0))
+    noise: float = setting(2.0, "Sensor noise, as a standard deviation", "grey levels", (0.0, 30.0))
+    sway_deg: float = setting(0.0, "Amplitude of a slow roll of the camera", "degrees", (0.0, 60.0))
