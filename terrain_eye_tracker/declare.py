@@ -1,9 +1,9 @@
-"""Declare a setting once, with its unit, range and help; ROS parameters and flags derive from it."""
+"""Declare a setting once, with unit, range and help; ROS parameters and flags derive from it."""
 
 import dataclasses
 import difflib
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 T = TypeVar("T", bool, int, float, str)
@@ -88,3 +88,7 @@ class Declared:
         for name in changes.keys() - self.specs().keys():
             raise SettingError(unknown_name(name, self.specs()))
         return dataclasses.replace(self, **changes)
+
+    def adopt(self: D, values: Mapping[str, Any]) -> D:
+        """Return a checked copy with those of `values` that are its own settings."""
+        return self.replace(**{name: values[name] for name in self.specs() if name in values})

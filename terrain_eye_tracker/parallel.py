@@ -21,7 +21,9 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGTERM, _leave)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int
+) -> Iterator[Result]:
     """Yield `work(item)` in order, from up to `jobs` processes; 0 means one for each core."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     jobs = min(jobs or cores or 1, len(items))

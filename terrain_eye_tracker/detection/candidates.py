@@ -53,7 +53,9 @@ def in_chunks(work: Callable[[slice], np.ndarray], count: int, size: int = _CHUN
 def relief_input(patches: np.ndarray) -> np.ndarray:
     """Return uint8 relief patches as a network's input."""
     rows = patches.reshape(len(patches), -1)
-    return cv2.addWeighted(rows, 1 / RELIEF_UNIT, rows, 0, -RELIEF_ZERO / RELIEF_UNIT, None, cv2.CV_32F)
+    return cv2.addWeighted(
+        rows, 1 / RELIEF_UNIT, rows, 0, -RELIEF_ZERO / RELIEF_UNIT, None, cv2.CV_32F
+    )
 
 
 def pits_of(atlas: Atlas, settings: DetectorSettings) -> Candidates:
@@ -134,7 +136,7 @@ def screen_pairs(atlas: Atlas, pairs: Candidates, network: Network) -> Candidate
 
 
 def distinct(poses: np.ndarray, within: float, most: int | None = None) -> list[int]:
-    """Return indices of best-first poses, less those with both eyes `within` spacings of a better."""
+    """Return indices of best-first poses, less those `within` some spacings of a better one."""
     kept: list[int] = []
     free = np.ones(len(poses), bool)
     while free.any() and len(kept) != most:

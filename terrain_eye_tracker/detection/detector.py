@@ -54,7 +54,9 @@ class EyeDetector:
         search = self._by_soft_terrain if settings.soft_terrain else self._by_labels
         for atlas in atlases(upright(grey, settings.rotation), *reach, settings.pyramid):
             for poses, odds in search(frame, atlas):
-                passed = zip(odds[odds >= least].tolist(), poses[odds >= least].tolist(), strict=True)
+                passed = zip(
+                    odds[odds >= least].tolist(), poses[odds >= least].tolist(), strict=True
+                )
                 finds = _separate([*finds, *[_Find(o, (a, b)) for o, (a, b) in passed]])
                 if max_pairs and sum(find.log_odds > _CERTAIN_ODDS for find in finds) >= max_pairs:
                     return self._finish(frame, finds[:max_pairs])
@@ -73,7 +75,7 @@ class EyeDetector:
                 yield judge_faces(self.model, frame, aligned[distinct(aligned, 0.15)])
 
     def _by_labels(self, frame: Frame, atlas: Atlas) -> _Judged:
-        """Judge every pair by its labels. After the best, a pair needs a bridge between its eyes."""
+        """Judge every pair by its labels. All but the best need a bridge between the eyes."""
         pairs = screened_pairs(atlas, self.settings, self.model, _SCREEN_ODDS)
         if len(pairs.points):
             labels = terrain_map(atlas.grey, self.settings.smoothing_px)

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ..terrain.frame import Frame
 from ..terrain.patches import Grid
 from ..terrain.soft import standardise

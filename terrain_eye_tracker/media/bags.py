@@ -8,7 +8,8 @@ from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
-from ..rig.camera import EyePoints, info_topic
+from ..rig.camera import EyePoints
+from ..rig.topics import info_topic
 from ..terrain.frame import Frame, ImageError
 from ..tracking.result import State, TrackResult
 from .encodings import frame_from_compressed, frame_from_image, stamp_seconds
@@ -71,13 +72,18 @@ class BagReader:
                     self.info = message
                     continue
                 self.header, self.recorded_ns = message.header, recorded_ns
-                yield self._frame(message, kind), stamp_seconds(self.header.stamp) or recorded_ns / 1e9
+                yield (
+                    self._frame(message, kind),
+                    stamp_seconds(self.header.stamp) or recorded_ns / 1e9,
+                )
         finally:
             self._reader.close()
 
     def _read(self, connections: list[Any]) -> Iterator[tuple[Any, str, int]]:
         try:
-            for each, recorded_ns, data in self._reader.messages(connections) if connections else ():
+            for each, recorded_ns, data in (
+                self._reader.messages(connections) if connections else ()
+            ):
                 yield self._reader.deserialize(data, each.msgtype), each.msgtype, recorded_ns
         except Exception as error:
             raise VideoError(f"{self._path} is cut off or damaged: {error}") from error

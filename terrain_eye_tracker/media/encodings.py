@@ -23,7 +23,9 @@ def _layouts() -> dict[str, _Layout]:
     uyvy = _Layout(2, bgr_code=cv2.COLOR_YUV2BGR_UYVY, luma=1)
     yuyv = _Layout(2, bgr_code=cv2.COLOR_YUV2BGR_YUY2, luma=0)
     layouts = {"yuv422": uyvy, "uyvy": uyvy, "yuv422_yuy2": yuyv, "yuyv": yuyv}
-    layouts |= {name: _Layout(1, planes=n) for name, n in (("nv12", 1.5), ("nv21", 1.5), ("nv24", 3))}
+    layouts |= {
+        name: _Layout(1, planes=n) for name, n in (("nv12", 1.5), ("nv21", 1.5), ("nv24", 3))
+    }
     layouts |= {f"8uc{channels}": _Layout(channels) for channels in (1, 3, 4)}
     for depth in (1, 2):
         bits = 8 * depth
@@ -51,7 +53,9 @@ def _row_bytes(message: Any, layout: _Layout) -> int:
     if layout.planes > 1 and step * height == size and step >= int(packed * layout.planes):
         step = round(step / layout.planes)  # This driver counts the colour planes into `step`.
     if step < packed:
-        raise ImageError(f"step is {step} bytes, but {width} {message.encoding} pixels need {packed}")
+        raise ImageError(
+            f"step is {step} bytes, but {width} {message.encoding} pixels need {packed}"
+        )
     needed = int(step * height * layout.planes)
     if size < needed:
         raise ImageError(
@@ -60,7 +64,9 @@ def _row_bytes(message: Any, layout: _Layout) -> int:
     return step
 
 
-def frame_from_image(message: Any, bridge: Callable[[Any], np.ndarray | None] | None = None) -> Frame:
+def frame_from_image(
+    message: Any, bridge: Callable[[Any], np.ndarray | None] | None = None
+) -> Frame:
     """Return the frame in a `sensor_msgs/Image`, or raise `ImageError`.
 
     `bridge` supplies the pixels of plainly packed images, or None to leave them to a strided view.

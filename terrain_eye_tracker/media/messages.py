@@ -39,9 +39,7 @@ def polygon(make: Make, header: Any, pairs: Iterable[tuple[EyePair, float]]) -> 
     return make(POLYGON, header=header, polygon=make("geometry_msgs/msg/Polygon", points=points))
 
 
-def diagnostics(
-    make: Make, header: Any, name: str, state: State, values: dict[str, object]
-) -> Any:
+def diagnostics(make: Make, header: Any, name: str, state: State, values: dict[str, object]) -> Any:
     """Return one status whose message and level are those of `state`."""
     status = make(
         "diagnostic_msgs/msg/DiagnosticStatus",
@@ -49,7 +47,9 @@ def diagnostics(
         name=name,
         message=state.name,
         hardware_id=header.frame_id,
-        values=[make("diagnostic_msgs/msg/KeyValue", key=k, value=str(v)) for k, v in values.items()],
+        values=[
+            make("diagnostic_msgs/msg/KeyValue", key=k, value=str(v)) for k, v in values.items()
+        ],
     )
     return make(DIAGNOSTICS, header=header, status=[status])
 

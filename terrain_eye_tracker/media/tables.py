@@ -64,8 +64,16 @@ class TableWriter:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         return self._path.open("w", encoding="utf-8", errors="surrogateescape", newline="")
 
-    def write(self, row: Row) -> None:
-        """Add one row; the first names the columns."""
+    def write_outcome(self, outcome: list[Row] | str) -> bool:
+        """Add rows and return True, or name a failure on standard error and return False."""
+        if isinstance(outcome, str):
+            print(f"error: {outcome}", file=sys.stderr)
+            return False
+        for row in outcome:
+            self._write(row)
+        return True
+
+    def _write(self, row: Row) -> None:
         if not self._started:
             self._file, self._started = self._open(), True
             self._csv = csv.writer(self._file, lineterminator="\n")

@@ -27,6 +27,8 @@ def is_camera(source: str) -> bool:
 class VideoReader:
     """Yields (frame, stamp in seconds) from a file or a camera. Phone videos come upright."""
 
+    info, topic = None, ""  # Unlike a bag, a video says nothing about its camera.
+
     def __init__(self, source: str) -> None:
         self._source, self.live = source, is_camera(source)
         if not self.live and not Path(source).is_file():
@@ -52,7 +54,11 @@ class VideoReader:
         length_s = capture.get(cv2.CAP_PROP_FRAME_COUNT) / self.fps
         try:
             while (pixels := capture.read()[1]) is not None:
-                at = time.monotonic() - start if self.live else capture.get(cv2.CAP_PROP_POS_MSEC) / 1e3
+                at = (
+                    time.monotonic() - start
+                    if self.live
+                    else capture.get(cv2.CAP_PROP_POS_MSEC) / 1e3
+                )
                 stamp = at if at > stamp else stamp + 1 / self.fps
                 count += 1
                 yield Frame(pixels), stamp

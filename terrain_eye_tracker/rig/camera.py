@@ -10,6 +10,7 @@ import numpy as np
 from ..detection.pair import EyePair
 from ..tracking.result import State, TrackResult
 from .settings import CameraSettings
+from .topics import is_rectified
 
 Vector = tuple[float, float, float]
 _UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
@@ -78,19 +79,13 @@ class Camera:
         }
 
 
-def info_topic(image_topic: str) -> str:
-    """Return the `camera_info` topic that lies beside an image topic."""
-    folder, slash, _ = image_topic.removesuffix("/compressed").rpartition("/")
-    return f"{folder}{slash}camera_info"
-
-
 def camera_for(info: Any, size: tuple[int, int], settings: CameraSettings, topic: str) -> Camera:
     """Return the camera that a `CameraInfo` (or None) gives for images of `size` on `topic`.
 
     If it is missing or unusable, the field of view stands in, and `source` says why.
     """
-    name = topic.removesuffix("/compressed").rpartition("/")[2]
-    rectified = "rect" in name if settings.image_kind == "auto" else settings.image_kind != "raw"
+    kind = settings.image_kind
+    rectified = is_rectified(topic) if kind == "auto" else kind == "rectified"
     try:
         return _calibrated(info, size, rectified)
     except ValueError as error:
@@ -120,7 +115,8 @@ def _calibrated(info: Any, size: tuple[int, int], rectified: bool) -> Camera:
     cx, cy = (matrix[:2, 2] - (roi.x_offset, roi.y_offset) + 0.5) * scale - 0.5
     return Camera(
         np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]),
-        "camera_info" + ("" if tuple(binned) == size else f" (scaled from {binned[0]}x{binned[1]})"),
+        "camera_info"
+        + ("" if tuple(binned) == size else f" (scaled from {binned[0]}x{binned[1]})"),
         distortion if fisheye or distortion.any() else None,
         fisheye,
     )

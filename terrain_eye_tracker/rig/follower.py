@@ -95,14 +95,15 @@ class Follower:
             self._aim(now, start)
         elif self._seen_at > -math.inf and now - self._seen_at > settings.hold_s:
             self._goal, speed = home, _HOMING_SHARE * speed
-        if self._goal is None or np.array_equal(self._goal, self._sent):
+        if self._goal is None or (self._sent is not None and (self._goal == self._sent).all()):
             return None
         reach = speed * min(max(elapsed, 0), 2 * PERIOD_S)
         sent = self._sent = self._within_limits(np.clip(self._goal, start - reach, start + reach))
-        return Command(*sent.tolist(), max(PERIOD_S, float(np.abs(sent - start).max()) / speed))
+        duration_s = max(PERIOD_S, float(np.abs(sent - start).max()) / speed)
+        return Command(float(sent[0]), float(sent[1]), duration_s)
 
     def _aim(self, now: float, start: np.ndarray) -> None:
-        """Lead the target by the servos' lag. A resting head waits until it leaves the dead zone."""
+        """Lead the target by the servos' lag. A resting head ignores the dead zone."""
         settings = self.settings
         aim = self._target.at(now + settings.servo_lag_s + PERIOD_S / 2, settings.prediction)
         aim = aim + np.radians([settings.aim_left_deg, settings.aim_down_deg])

@@ -43,7 +43,7 @@ class FollowerSettings(HeadSettings):
 
     command_type: str = setting(
         "trajectory",
-        "JointTrajectory on CONTROLLER/joint_trajectory, or Float64MultiArray on CONTROLLER/commands",
+        "JointTrajectory for a trajectory controller, or Float64MultiArray for a forward one",
         choices=("trajectory", "array"),
     )
     pan_sign: int = setting(1, "1 if a positive pan turns left, else -1", choices=(1, -1))
@@ -60,7 +60,9 @@ class FollowerSettings(HeadSettings):
     )
     aim_left_deg: float = setting(0.0, "Aim this far left of the eyes", "degrees", (-45.0, 45.0))
     aim_down_deg: float = setting(0.0, "Aim this far below the eyes", "degrees", (-45.0, 45.0))
-    hold_s: float = setting(2.0, "Time to hold after a loss, before going home", "seconds", (0, 3600))
+    hold_s: float = setting(
+        2.0, "Time to hold after a loss, before going home", "seconds", (0, 3600)
+    )
     prediction: float = setting(
         1.0, "Share of the target's motion to lead by; lower it if the head hunts", limits=(0, 1)
     )
@@ -85,7 +87,9 @@ class FollowerSettings(HeadSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         for joint in ("pan", "tilt"):
-            low, home, high = (getattr(self, f"{joint}_{end}_deg") for end in ("min", "home", "max"))
+            low, home, high = (
+                getattr(self, f"{joint}_{end}_deg") for end in ("min", "home", "max")
+            )
             if not low <= home <= high:
                 raise SettingError(
                     f"{joint}_home_deg ({home:g}) must lie from {joint}_min_deg ({low:g}) "

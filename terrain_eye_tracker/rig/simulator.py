@@ -39,7 +39,8 @@ class Simulator:
         size = settings.image_width, settings.image_height
         matrix = Camera.from_view(size, settings.lens_view_deg).matrix
         self.camera = Camera(matrix, "", np.array([settings.lens_k1, 0, 0, 0, 0]))
-        self._canvas, self._canvas_size, self._lens = matrix, size, None
+        self._canvas, self._canvas_size = matrix, size
+        self._lens: np.ndarray | None = None
         if settings.lens_k1:
             self._add_lens(size)
         self._rng = np.random.default_rng(0)

@@ -24,7 +24,7 @@ class Target:
         sightings = self._sightings
         if np.abs(bearing - self.at(time)).max() > _JUMP:
             sightings.clear()
-        sightings.append((time, *bearing))
+        sightings.append((time, bearing[0], bearing[1]))
         while abs(sightings[0][0] - time) > _WINDOW_S:
             sightings.popleft()
         table = np.array(sightings)
@@ -37,5 +37,5 @@ class Target:
             self.velocity = slope * np.interp(math.hypot(*slope), (_SLOW, _FAST), (0, 1))
 
     def at(self, time: float, share: float = 1.0) -> np.ndarray:
-        """Return the bearing at `time`, leading by `share` of the motion since the last sighting."""
+        """Return the bearing at `time`, leading by `share` of the motion since it was seen."""
         return self._bearing + share * self.velocity * (time - self._time)

@@ -30,7 +30,7 @@ class Grid:
 
     @cached_property
     def _basis(self) -> np.ndarray:
-        """The (2, 4, P) matrices from (centre x, centre y, axis x, axis y) to each sample's x and y."""
+        """The (2, 4, P) matrices from a centre's and an axis's x and y to each sample's."""
         rows, columns = np.mgrid[: self.height, : self.width]
         points = self.corner + (columns + 1j * rows).ravel() / self.spacing
         ones = np.ones_like(points)

@@ -20,7 +20,7 @@ _LARGEST_SPACING = 120  # Bounds the cost of matching at the picture's own scale
 
 
 class Templates(NamedTuple):
-    """Both eyes' labels (2, P), and where each pupil lies from its patch's middle, in view pixels."""
+    """Both eyes' labels (2, P), and each pupil's offset from its patch's middle, in view pixels."""
 
     labels: np.ndarray
     to_pupils: Pose
@@ -89,7 +89,7 @@ class View:
         self._pits = (self._labels == layout.wanted).nonzero()[0]
 
     def match(self, templates: Templates) -> Match:
-        """Maximise f = MI + weight * exp(-distance / spacing): at pits, then if need be all over."""
+        """Maximise f = MI + weight * exp(-distance / spacing): at pits, then maybe all over."""
         fits, points = [-math.inf, -math.inf], list(self._layout.homes)
         self._improve(templates, self._pits, fits, points)
         at_pits = min(fits) >= self._threshold

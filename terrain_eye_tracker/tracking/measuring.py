@@ -67,7 +67,9 @@ class Gauge:
         if odds < _FACE_SURE:
             pose, odds = self._judge(frame, [self._judge(frame, [pose, *others])[0]])
         if odds < _FACE_KEPT:
-            return Measurement(Reason.EYES_HIDDEN if in_view(others[0], frame) else Reason.LEFT_VIEW)
+            return Measurement(
+                Reason.EYES_HIDDEN if in_view(others[0], frame) else Reason.LEFT_VIEW
+            )
         if not self._refines or pose_gap(pupils.pose, pose) > _SMALL_STEP:
             pupils = self._pupils(frame, pose)
         if pose_gap(pupils.pose, pose) > 2.5 * _SMALL_STEP:

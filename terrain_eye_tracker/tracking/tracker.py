@@ -55,7 +55,7 @@ class EyeTracker:
         return result
 
     def starts_afresh(self, frame: Frame, stamp: float) -> bool:
-        """Tell whether this frame has another size or time jumped back, which resets the tracker."""
+        """Tell whether this frame resets the tracker: its size changed, or time jumped back."""
         return (frame.width, frame.height) != self._size or self._clock.jumped_back(stamp)
 
     def follow(self, image: np.ndarray | Frame, stamp: float) -> TrackResult:
@@ -65,7 +65,7 @@ class EyeTracker:
             self._size = frame.width, frame.height
             self.reset()
         self._clock.advance(stamp)
-        now, kept = self._clock.now, []
+        now, kept = self._clock.now, list[Track]()
         for track in self._tracks:
             track.follow(frame, self._gauge, now)
             if track.gone(now):
@@ -76,7 +76,7 @@ class EyeTracker:
         return self._result()
 
     def claim_search(self) -> bool:
-        """Tell whether the last frame should be searched; if so, the next search is a period off."""
+        """Tell whether the last frame should be searched; if so, the next is a period away."""
         now, period = self._clock.now, self.settings.search_period_s
         held = [t for t in self._tracks if t.reason in (Reason.OK, Reason.BLINK) and t.person(now)]
         if len(held) >= self.settings.max_people:

@@ -83,7 +83,7 @@ def _add_cover(image: np.ndarray, pose: np.ndarray, rng: Rng, reach: float) -> t
 def _shift_gaze(image: np.ndarray, pose: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     """Slide the irises between the lids, since most portraits look straight into the lens."""
     spacing = abs(pose[1] - pose[0])
-    rows, columns = np.indices(image.shape, np.float32)
+    rows, columns = np.mgrid[: image.shape[0], : image.shape[1]].astype(np.float32)
     slide = rng.uniform(-0.05, 0.05) * spacing
     pose = pose + slide
     pull = np.zeros(image.shape, np.float32)

@@ -27,7 +27,9 @@ class _Pool:
         size, share = 4 * BATCH, BATCH
         while True:
             pick = rng.integers(len(right), size=share)
-            patches = np.concatenate([right[pick], wrong[rng.integers(len(wrong), size=size - share)]])
+            patches = np.concatenate(
+                [right[pick], wrong[rng.integers(len(wrong), size=size - share)]]
+            )
             patches = patches.reshape(size, self._side, self._side)
             targets = np.full((size, 1 + offsets.shape[1]), np.nan, np.float32)
             targets[:, 0] = np.arange(size) < share

@@ -31,12 +31,16 @@ def _from_face(corpus: Corpus, rng: Rng) -> Samples:
     portrait = corpus.portrait(rng)
     spacing = log_uniform(rng, 14, 36) if rng.random() < 0.3 else log_uniform(rng, 36, 80)
     grey, pose, covered = face_scene(portrait, rng, spacing, 10, eyes_only=True)
-    closed = 1 if portrait.openness < CLOSED_BELOW else np.nan if portrait.openness < OPEN_ABOVE else 0
-    frame, samples = Frame(grey), []
+    closed = (
+        1 if portrait.openness < CLOSED_BELOW else np.nan if portrait.openness < OPEN_ABOVE else 0
+    )
+    frame, samples = Frame(grey), Samples()
     for side, eye in enumerate(pose.tolist()):
         slips = (_SLIPS * scatter(rng, len(_SLIPS))).tolist()
         if rng.random() < 0.6:  # A brow, a rim or a cheek.
-            slips.append(complex(rng.normal(0, 0.2), rng.choice((-1, -1, 1)) * rng.uniform(0.27, 0.5)))
+            slips.append(
+                complex(rng.normal(0, 0.2), rng.choice((-1, -1, 1)) * rng.uniform(0.27, 0.5))
+            )
         axes = (pose[1] - pose[0]) * np.exp(0.07 * scatter(rng, len(slips)))
         for slip, axis in zip(slips, axes.tolist(), strict=True):
             patch = PUPIL_GRID.cut(frame, eye + slip * axis, axis, mirror=bool(side))

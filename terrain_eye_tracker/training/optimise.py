@@ -37,7 +37,11 @@ def _spread(layer: Layer, columns: np.ndarray) -> np.ndarray:
     """Add each column entry back onto the input it was taken from."""
     if layer.out_shape == (1, 1):
         return columns
-    (rows, cells), (tall, wide, channels), step = layer.out_shape, layer.weights.shape[:3], layer.stride
+    (rows, cells), (tall, wide, channels), step = (
+        layer.out_shape,
+        layer.weights.shape[:3],
+        layer.stride,
+    )
     parts = columns.reshape(-1, rows, cells, tall, wide, channels)
     total = np.zeros((len(parts), *layer.shape, channels), columns.dtype)
     for y, x in product(range(tall), range(wide)):

@@ -42,8 +42,10 @@ def picture_errors(found: Sequence[EyePair | None], truths: Sequence[EyePair]) -
     ]
     x, y = np.clip(np.median(offsets, axis=0), -1, 1) if offsets else (0, 0)
     return [
-        error(pair, EyePair(*[(eye[0] + x, eye[1] + y) for eye in (truth.left, truth.right)]))
-        for pair, truth in zip(found, truths, strict=True)
+        error(pair, EyePair((lx + x, ly + y), (rx + x, ry + y)))
+        for pair, ((lx, ly), (rx, ry)) in zip(
+            found, [(t.left, t.right) for t in truths], strict=True
+        )
     ]
 
 
@@ -53,20 +55,19 @@ class CrowdScore:
 
     faces: int = 0
     found: int = 0
-    false_pairs: int = 0
     mixed_pairs: int = 0
 
-    def add(self, pairs: Sequence[EyePair], faces: Sequence[Face]) -> None:
-        """Count one picture. A pair on no face is false, and mixed if it joins two people's eyes."""
+    def add(self, pairs: Sequence[EyePair], faces: Sequence[Face]) -> list[EyePair]:
+        """Count one picture and return its false pairs. A mixed one joins two people's eyes."""
         for face in faces:
             if face.eyes.spacing >= CROWD_SPACING_PX:
                 self.faces += 1
                 self.found += any(error(pair, face.eyes) <= FOUND for pair in pairs)
-        for pair in pairs:
-            if all(error(pair, face.eyes) > 2 * FOUND for face in faces):
-                self.false_pairs += 1
-                owners = [_owners(eye, faces) for eye in (pair.left, pair.right)]
-                self.mixed_pairs += all(owners) and owners[0] != owners[1]
+        false = [pair for pair in pairs if all(error(pair, f.eyes) > 2 * FOUND for f in faces)]
+        for pair in false:
+            owners = [_owners(eye, faces) for eye in (pair.left, pair.right)]
+            self.mixed_pairs += all(owners) and owners[0] != owners[1]
+        return false
 
 
 def _owners(point: tuple[float, float], faces: Sequence[Face]) -> list[Face]:
@@ -114,6 +115,10 @@ def score_clip(
             followed = nearest_face(followed.eyes, faces)
         elif faces:
             followed = max(faces, key=lambda face: face.eyes.spacing)
-        if followed and frame >= SETTLING_S * fps and any(f is followed and n >= 3 for f, n in runs):
+        if (
+            followed
+            and frame >= SETTLING_S * fps
+            and any(f is followed and n >= 3 for f, n in runs)
+        ):
             score.errors[frame] = error(pair, followed.eyes)
     return score

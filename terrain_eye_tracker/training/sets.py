@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..detection.pair import EyePair
 from ..media.pictures import pictures_in
+from ..media.video import VIDEO_SUFFIXES
 from .labels import Face, LabelError, read_labels, read_text
 
 
@@ -28,6 +29,18 @@ def _bioid_face(path: Path) -> Face:
 def is_picture_set(folder: Path) -> bool:
     """Tell whether a folder holds labels for pictures."""
     return (folder / "labels.csv").is_file() or any(folder.glob("*.eye"))
+
+
+def labelled_folders(folder: Path) -> list[Path]:
+    """Return the labelled folders just below `folder`, or else the folder itself."""
+    below = [] if is_picture_set(folder) else sorted(filter(is_picture_set, folder.glob("*")))
+    return below or [folder]
+
+
+def labelled_clips(folder: Path) -> list[Path]:
+    """Return the videos in a folder that have a table of the same name."""
+    videos = (path for path in folder.iterdir() if path.suffix.lower() in VIDEO_SUFFIXES)
+    return sorted(path for path in videos if path.with_suffix(".csv").is_file())
 
 
 def read_set(folder: Path) -> list[Example]:

@@ -1,0 +1,8 @@
+"""Track eyes on the simulated rig, in a closed loop. `--show-args` lists the arguments."""
+
+from launch import LaunchDescription
+from terrain_eye_tracker.ros.launching import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("sim")

@@ -1,0 +1,36 @@
+"""Environment variables for processes that publish images, or that must stay on this machine."""
+
+import os
+import random
+from collections.abc import Mapping
+from importlib.metadata import distributions
+from pathlib import Path
+
+PROFILE = Path(__file__).with_name("large_images.xml")
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_PROFILE_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
+
+
+def large_image_variables(environment: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """Return the variables that select our Fast DDS profile; none if the user has their own."""
+    chosen = any(name in environment for name in _PROFILE_VARIABLES)
+    if chosen or any(Path(name).exists() for name in _PROFILE_FILES):
+        return {}
+    # From Kilted (rclpy 9) on, the first name still works but draws a warning.
+    renamed = any(int(rclpy.version.split(".")[0]) >= 9 for rclpy in distributions(name="rclpy"))
+    return dict.fromkeys(_PROFILE_VARIABLES[renamed:], str(PROFILE))
+
+
+def private_variables() -> dict[str, str]:
+    """Return variables that keep nodes to this machine and away from a robot's usual domain."""
+    taken = os.environ.get("ROS_DOMAIN_ID")
+    domains = [str(domain) for domain in range(50, 100) if str(domain) != taken]
+    variables = {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_DOMAIN_ID": random.SystemRandom().choice(domains),
+        "ROS_STATIC_PEERS": "",
+        "ROS_DISCOVERY_SERVER": "",
+    }
+    if os.environ.get("ROS_DISTRO") == "humble":  # It predates the discovery range.
+        variables["ROS_LOCALHOST_ONLY"] = "1"
+    return variables

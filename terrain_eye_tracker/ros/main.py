@@ -1,0 +1,74 @@
+"""The nodes' executables: prepare the process, spin, and leave quietly on a signal."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+from ..threads import use_one_thread
+from .environment import large_image_variables
+
+_STOP = {signal.SIGINT, signal.SIGTERM}
+_POLL_S = 0.3
+
+
+def run(name: str) -> int:
+    """Run the node of this name until SIGINT or SIGTERM, and return the exit status."""
+    # Blocked in every thread, a signal cannot interrupt an import or a callback. It waits its turn.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP)
+    use_one_thread()
+    if name in ("tracker_node", "sim_node"):
+        os.environ.update(large_image_variables())
+    try:
+        import rclpy
+    except ImportError as error:
+        print(f"{name}: {error}; source ROS 2, or run `make setup`", file=sys.stderr)
+        return 2
+    from rclpy.signals import SignalHandlerOptions
+    from rclpy.task import Future
+
+    from .base import new_executor
+
+    kind = getattr(import_module(f".{name}", __package__), name.title().replace("_", ""))
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = kind()
+    except (ValueError, RuntimeError) as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 2
+    executor = new_executor()
+    executor.add_node(node)
+    try:
+        # Never without a timeout: the events executor would then spin hot and deaf.
+        while not signal.sigpending() & _STOP:
+            executor.spin_until_future_complete(Future(), timeout_sec=_POLL_S)
+        node.stop()
+    finally:
+        executor.shutdown()
+        node.destroy_node()
+        rclpy.shutdown()
+    return 0
+
+
+def tracker_node() -> int:
+    """Run the tracker."""
+    return run("tracker_node")
+
+
+def detector_node() -> int:
+    """Run the detector."""
+    return run("detector_node")
+
+
+def follower_node() -> int:
+    """Run the head follower."""
+    return run("follower_node")
+
+
+def sim_node() -> int:
+    """Run the simulated rig."""
+    return run("sim_node")
+
+
+if __name__ == "__main__":
+    sys.exit(run(sys.argv[1]))
