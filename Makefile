@@ -16,7 +16,7 @@ endif
 override INPUT := $(value INPUT)
 export INPUT
 
-.PHONY: setup demo test
+.PHONY: setup demo test benchmark-accuracy benchmark-speed
 
 setup: $(READY)
 
@@ -31,3 +31,12 @@ demo: setup
 
 test: setup
 	$(VENV)/bin/python -m pytest $(TESTS)
+
+# Without its own dependencies, which would bring a second OpenCV.
+$(VENV)/ready-mediapipe: $(READY)
+	$(VENV)/bin/python -m pip install --quiet absl-py attrs flatbuffers matplotlib "protobuf<5"
+	$(VENV)/bin/python -m pip install --quiet --no-deps mediapipe==0.10.14
+	touch $@
+
+benchmark-accuracy benchmark-speed: benchmark-%: $(VENV)/ready-mediapipe
+	$(VENV)/bin/python -m benchmarks.$*

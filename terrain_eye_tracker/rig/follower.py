@@ -78,7 +78,8 @@ class Follower:
     def command(self, now: float) -> Command | None:
         """Return the next command, or None if the head should be left where it is."""
         settings = self.settings
-        elapsed, self._sent_at = now - self._sent_at, now
+        elapsed = PERIOD_S if self._sent_at == -math.inf else now - self._sent_at
+        self._sent_at = now
         home = np.radians([settings.pan_home_deg, settings.tilt_home_deg])
         if not settings.joint_feedback:
             angles = np.array(self._joints[-1][1:3]) if self._joints else home

@@ -51,8 +51,8 @@ class Frame:
         self.pixels, self._bgr_code = pixels, bgr_code
         self._to_grey = to_grey or grey_converter(pixels)
         # OpenCV would copy the whole of a strided or byte-swapped array on each call.
-        packed = pixels[0].flags.c_contiguous and pixels.strides[0] > 0 and pixels.dtype.isnative
-        self._crop_first = mosaic or not packed
+        packed = pixels[0].flags.c_contiguous and pixels.strides[0] > 0
+        self._crop_first = mosaic or not (packed and pixels.flags.aligned and pixels.dtype.isnative)
 
     @classmethod
     def of(cls, image: "np.ndarray | Frame") -> "Frame":
@@ -105,7 +105,7 @@ def grey_converter(
 
     def to_grey(part: np.ndarray) -> np.ndarray:
         if gain is not None:
-            part = part.astype(np.uint16, copy=False)
+            part = np.ascontiguousarray(part, np.uint16)
         part = part.reshape(part.shape[:2]) if code is None else cv2.cvtColor(part, code)
         return part if gain is None else cv2.convertScaleAbs(part, alpha=gain)
 

@@ -1,5 +1,6 @@
 """Turn a match into a measurement: onto the pupils, and checked against drift."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from .result import Reason
 
 # Log odds.
 _FACE_KEPT = -1.0  # Holding a face needs less evidence than finding one.
+_FACE_FOUND = 2.0
 _FACE_SURE = 4.0
 _EYE_SEEN = -1.0
 _EYE_SURE = 1.5
@@ -22,6 +24,7 @@ _CLOSED = 0.5
 # Spacings.
 _SMALL_STEP = 0.1
 _RIGID = 0.1
+_RING = [cmath.rect(0.45, step * math.pi / 3) for step in range(6)]  # Where a jolt may land.
 
 
 class Measurement(NamedTuple):
@@ -57,7 +60,7 @@ class Gauge:
     def measure(self, frame: Frame, guess: Pose, others: list[Pose], verify: bool) -> Measurement:
         """Measure at `guess`. In doubt, or to `verify`, the mixture looks there and at `others`.
 
-        The first of `others` is where the eyes were expected.
+        `others` run from where the eyes were expected to where they last were.
         """
         pupils = self._pupils(frame, guess)
         plain = min(pupils.seen) > _EYE_SURE and axis_change(pupils.pose, others[0]) < _RIGID
@@ -66,6 +69,12 @@ class Gauge:
         pose, odds = self._judge(frame, [pupils.pose if plain else guess])
         if odds < _FACE_SURE:
             pose, odds = self._judge(frame, [self._judge(frame, [pose, *others])[0]])
+        if odds < _FACE_FOUND:
+            first, second = others[-1]
+            ring = [
+                (first + way * (second - first), second + way * (second - first)) for way in _RING
+            ]
+            pose, odds = self._judge(frame, [self._judge(frame, [pose, *ring])[0]])
         if odds < _FACE_KEPT:
             return Measurement(
                 Reason.EYES_HIDDEN if in_view(others[0], frame) else Reason.LEFT_VIEW

@@ -109,7 +109,7 @@ def photograph(image: np.ndarray, rng: Rng, spacing: float) -> np.ndarray:
     elif chance < 0.47:
         image = np.maximum(2 * image - cv2.blur(image, (3, 3)), 0)
     if rng.random() < 0.7:
-        image = cv2.pow(image / 255, log_uniform(rng, 0.6, 1.7))
+        image = cv2.pow(image / 255 + 1e-6, log_uniform(rng, 0.6, 1.7))
         image *= log_uniform(rng, 35, 170) / (cv2.mean(image)[0] + 1e-3)
     if rng.random() < 0.55:
         noise = min(log_uniform(rng, 0.7, 7), 0.25 * cv2.meanStdDev(image)[1][0, 0])

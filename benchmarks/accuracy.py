@@ -1,0 +1,120 @@
+"""Score the defaults, the papers' method and MediaPipe side by side, or each addition's worth."""
+
+import time
+from functools import partial
+
+from benchmarks.data import ROOT, parser_for
+from terrain_eye_tracker import Settings
+from terrain_eye_tracker.cli.parameter_files import read_parameters
+from terrain_eye_tracker.parallel import in_parallel
+from terrain_eye_tracker.training import reports
+from terrain_eye_tracker.training.evaluation import OurMethod, score_pictures, score_video
+from terrain_eye_tracker.training.scoring import percent_within
+from terrain_eye_tracker.training.sets import labelled_clips, read_set
+
+CROWD_RANGE = {"min_spacing": 0.012}  # 16 px in the largest picture.
+STILL_ADDITIONS = {
+    "Nothing (the defaults)": {},
+    "The pyramid": {"pyramid": False},
+    "The pit filter": {"pit_filter": False},
+    "The pair screen": {"pair_screen": False},
+    "Soft terrain": {"soft_terrain": False},
+    '"Nobody here"': {"min_score": 0},
+    "Pupil refinement": {"refine_pupils": False},
+}
+CLIP_ADDITIONS = {
+    "Nothing (the defaults)": {},
+    "Pupil refinement": {"refine_pupils": False},
+    "Verification": {"verify_every": 0},
+    "Both of those": {"refine_pupils": False, "verify_every": 0},
+    "Motion prediction": {"predict_motion": False},
+    "Steadying": {"steadying_s": 0},
+}
+
+
+def slashed(percentages):
+    return " / ".join(f"{value:.1f}" for value in percentages)
+
+
+def column(data, method, crowd_method):
+    """Return one method's results, by the name of each row."""
+
+    def scored(name, method=method):
+        return score_pictures(name, read_set(data / "eval" / name), method, 0)
+
+    bioid, fairface = scored("bioid").cases, scored("fairface").cases
+    clips = list(
+        in_parallel(partial(score_video, method), labelled_clips(data / "eval" / "clips"), 0)
+    )
+    groups = {
+        f"FairFace at 0.25: {group}": percent_within(
+            [c.error for c in fairface if c.group == group], 0.25
+        )
+        for group in sorted({case.group for case in fairface})
+    }
+    long_clips = [reports.mean_within([clip])[3] for clip in clips if len(clip.cases) >= 50]
+    return {
+        "BioID": slashed(reports.within([case.error for case in bioid])),
+        "FairFace": slashed(reports.within([case.error for case in fairface])),
+        **groups,
+        "Negatives": reports.remarks(scored("negatives")),
+        "CMU+MIT": reports.remarks(scored("cmu_mit", crowd_method)),
+        "Clips": slashed(reports.mean_within(clips)),
+        "Worst clip at 0.25": min(long_clips),
+        "Clips, other": reports.clip_remarks(clips),
+    }
+
+
+def side_by_side(data, model):
+    def ours(settings):
+        return column(data, OurMethod(settings), OurMethod(settings.replace(**CROWD_RANGE)))
+
+    if model:
+        columns = {model: ours(Settings(model=model))}
+    else:
+        from benchmarks.peer import MediaPipeMethod
+
+        paper = OurMethod(Settings().adopt(read_parameters(ROOT / "config" / "paper.yaml")))
+        columns = {
+            "Defaults": ours(Settings()),
+            "MediaPipe": column(data, MediaPipeMethod(), MediaPipeMethod()),
+            "paper.yaml": column(data, paper, paper),
+        }
+    names = next(iter(columns.values()))
+    return reports.table(
+        ["", *columns], [[n, *(each[n] for each in columns.values())] for n in names]
+    )
+
+
+def still_row(data, addition):
+    """Score every fourth picture, since some additions save a great deal of time."""
+    method, start = OurMethod(Settings(**STILL_ADDITIONS[addition])), time.process_time()
+    bioid, negatives = (
+        score_pictures(name, read_set(data / "eval" / name)[::4], method, 1)
+        for name in ("bioid", "negatives")
+    )
+    cost_ms = 1e3 * (time.process_time() - start) / (bioid.pictures + negatives.pictures)
+    within = slashed(reports.within([case.error for case in bioid.cases]))
+    return [addition, within, 100 * len(negatives.false_cases) / negatives.pictures, cost_ms]
+
+
+def clip_row(data, addition):
+    method = OurMethod(Settings(**CLIP_ADDITIONS[addition]))
+    clips = [score_video(method, path) for path in labelled_clips(data / "eval" / "clips")]
+    return [addition, slashed(reports.mean_within(clips)), reports.clip_remarks(clips)]
+
+
+def additions(data):
+    stills = in_parallel(partial(still_row, data), list(STILL_ADDITIONS), 0)
+    header = ["Turned off", "BioID", "False detections, %", "CPU ms a picture"]
+    clips = in_parallel(partial(clip_row, data), list(CLIP_ADDITIONS), 0)
+    tables = reports.table(header, stills), reports.table(["Turned off", "Clips", "Other"], clips)
+    return "\n\n".join(tables)
+
+
+if __name__ == "__main__":
+    parser = parser_for(__doc__)
+    parser.add_argument("--additions", action="store_true", help="turn off one addition at a time")
+    parser.add_argument("--model", help="score only this model file")
+    given = parser.parse_args()
+    print(additions(given.data) if given.additions else side_by_side(given.data, given.model))

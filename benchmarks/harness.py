@@ -1,0 +1,147 @@
+"""Real nodes in their own processes, and one node here that plays camera and listens."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import rclpy
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from terrain_eye_tracker.media.messages import RESULT_TOPICS
+from terrain_eye_tracker.ros.base import new_executor
+from terrain_eye_tracker.ros.conversion import message_type, to_image
+from terrain_eye_tracker.ros.environment import large_image_variables, private_variables
+from terrain_eye_tracker.ros.processes import node_command, stop_all
+
+
+def values(message):
+    """Return a status as a dictionary, with its state under "state"."""
+    status = message.status[0]
+    return {"state": status.message, **{pair.key: pair.value for pair in status.values}}
+
+
+def cpu_seconds(process):
+    """Return the CPU time of all a process's threads."""
+    tasks = Path(f"/proc/{process.pid}/task").iterdir()
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) * 1e-9
+
+
+def memory_mb(pid, field="VmRSS"):
+    """Return a field of a process's status, in megabytes."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+class Harness:
+    """A private ROS domain on this machine. Use it in a `with` block."""
+
+    def __init__(self, **variables):
+        self._environment = dict(os.environ)
+        os.environ.update(private_variables() | variables)
+        self.child_environment = dict(os.environ)  # The nodes must find the profile themselves.
+        os.environ.update(large_image_variables())
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        self.node = rclpy.create_node("harness")
+        self._executor = new_executor()
+        self._executor.add_node(self.node)
+        self.heard, self.processes, self._logs = defaultdict(list), [], {}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        stop_all(self.processes)
+        for log in self._logs.values():
+            log.close()
+        self._executor.shutdown()
+        self.node.destroy_node()
+        rclpy.shutdown()
+        os.environ.clear()
+        os.environ.update(self._environment)
+
+    def run(self, command, **options):
+        """Start a process in the domain, keeping its output."""
+        log = tempfile.NamedTemporaryFile()  # noqa: SIM115 (closed on exit)
+        process = subprocess.Popen(
+            command, env=self.child_environment, stdout=log, stderr=log, **options
+        )
+        self.processes.append(process)
+        self._logs[process] = log
+        return process
+
+    def start(self, name, *extra, **parameters):
+        """Start one of the package's nodes."""
+        return self.run(node_command(name, parameters, extra))
+
+    def start_pair(self, *extra, **parameters):
+        """Start the tracker and the detector."""
+        return [
+            self.start(name, *extra, **parameters) for name in ("tracker_node", "detector_node")
+        ]
+
+    def log(self, process):
+        """Return what a process has printed."""
+        return Path(self._logs[process].name).read_text()
+
+    def listen(self, topic, kind=None, qos=100, callback=None):
+        """Collect a topic's messages, in the list that is returned."""
+        kind = kind or message_type(RESULT_TOPICS["eyes/" + topic.rpartition("/")[2]])
+        self.node.create_subscription(kind, topic, callback or self.heard[topic].append, qos)
+        return self.heard[topic]
+
+    def camera(self, topic="image_raw", reliable=True, kind=Image):
+        """Return a publisher like a driver's."""
+        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        return self.node.create_publisher(kind, topic, QoSProfile(depth=10, reliability=policy))
+
+    def header(self):
+        """Return a camera header stamped now."""
+        return Header(stamp=self.node.get_clock().now().to_msg(), frame_id="camera_optical_frame")
+
+    def image(self, pixels, encoding=""):
+        """Return an image message stamped now."""
+        return to_image(pixels, self.header(), encoding)
+
+    def spin(self, seconds):
+        """Handle messages for a while."""
+        self._executor.spin_until_future_complete(Future(), timeout_sec=max(seconds, 1e-4))
+
+    def until(self, condition, act=None, timeout_s=30.0, period_s=1 / 30):
+        """Call `act` each period until `condition` holds; fail with the nodes' output if not."""
+        deadline = time.monotonic() + timeout_s
+        while not condition():
+            if time.monotonic() > deadline:
+                last = {topic: heard[-1] for topic, heard in self.heard.items() if heard}
+                logs = "".join(map(self.log, self.processes))
+                raise TimeoutError(f"{logs}\nLast heard: {str(last)[:2000]}")
+            if act:
+                act()
+            self.spin(period_s)
+
+    def play(self, camera, messages, rate_hz):
+        """Publish messages at a rate, stamping each as it leaves; return their stamps."""
+        start, stamps = time.monotonic(), []
+        for index, message in enumerate(messages):
+            self.spin(start + index / rate_hz - time.monotonic())
+            message.header = self.header()
+            stamps.append((message.header.stamp.sec, message.header.stamp.nanosec))
+            camera.publish(message)
+        self.spin(0.3)
+        return stamps
+
+    def call(self, kind, name, request):
+        """Call a service and return its response."""
+        client = self.node.create_client(kind, name)
+        self.until(client.service_is_ready)
+        for _ in range(5):  # A reply is lost if it leaves before the server has discovered us.
+            answer, deadline = client.call_async(request), time.monotonic() + 3
+            self.until(lambda a=answer, d=deadline: a.done() or time.monotonic() > d)
+            if answer.done():
+                break
+        return answer.result()

@@ -1,0 +1,90 @@
+"""Measure the edges: size, roll and yaw at which eyes are found and held, and range against yaw."""
+
+import math
+import re
+from collections import defaultdict
+from functools import partial
+
+import numpy as np
+
+from benchmarks.data import parser_for
+from benchmarks.loop import closed_loop
+from benchmarks.scenes import show, with_noise
+from terrain_eye_tracker import EyeDetector, EyeTracker, State
+from terrain_eye_tracker.media.pictures import read_picture
+from terrain_eye_tracker.parallel import in_parallel
+from terrain_eye_tracker.rig.scene import Card, Place
+from terrain_eye_tracker.training.corpus import is_held_out
+from terrain_eye_tracker.training.reports import table
+from terrain_eye_tracker.training.scoring import FOUND, error
+from terrain_eye_tracker.training.sets import read_set
+
+FOCAL_PX = 320 / math.tan(math.radians(30))
+SPACINGS = (10, 12, 14, 16, 19.2, 30, 100, 240, 330, 400)
+ROLLS = (20, 35, 45, 50, 60, 90)
+
+
+def found_and_held(example, change):
+    """Tell whether a face is found at a new size or roll, and held on the way there from 60 px."""
+    card, rng = (
+        Card(read_picture(example.path).bgr(), example.faces[0].eyes),
+        np.random.default_rng(0),
+    )
+    tracker, (spacing, roll) = EyeTracker(), change
+    for step, share in enumerate(np.linspace(0, 1, 30)):
+        image, truth = show(320, 190, 60 * (spacing / 60) ** share, roll * share, card=card)
+        around = slice(0, 480) if spacing > 60 else slice(90, 310)
+        image[around] = with_noise(image[around], 2, rng)
+        result = tracker.update(image, step / 30)
+    held = result.state is State.TRACKING and result.track_id == 1
+    found = any(error(pair, truth) <= FOUND for pair in EyeDetector().detect(image))
+    return found, held and error(result.eyes, truth) <= FOUND
+
+
+def rates(examples, change):
+    return (100 * np.mean([found_and_held(each, change) for each in examples], axis=0)).tolist()
+
+
+def yaw_rows(data):
+    """Use Pointing'04, whose file names give the pose. Held: measured from the labelled place."""
+    outcomes, spacings = defaultdict(list), defaultdict(dict)
+    for example in read_set(data / "train" / "pointing04"):
+        sitting, pitch, yaw = re.match(
+            r"person(\d{3})\d\d([-+]\d+)([-+]\d+)", example.path.name
+        ).groups()
+        if abs(int(pitch)) <= 15:
+            frame, truth, tracker = read_picture(example.path), example.faces[0].eyes, EyeTracker()
+            pair = next(iter(EyeDetector().detect(frame)), None)
+            tracker.follow(frame, 0)
+            tracker.adopt(frame, [truth])
+            held = tracker.follow(frame, 0.03).state is State.TRACKING
+            outcomes[abs(int(yaw))].append((error(pair, truth) <= FOUND, held))
+            if pair:
+                spacings[int(yaw)][sitting, pitch] = pair.spacing
+    for yaw, seen in sorted(outcomes.items()):
+        ratios = [
+            spacings[0][key] / spacing
+            for side in {yaw, -yaw}
+            for key, spacing in spacings[side].items()
+            if key in spacings[0]
+        ]
+        run = closed_loop(lambda time, yaw=yaw: Place(turn_deg=yaw * min(time, 1)), 1.4, move=False)
+        flat = run.points[-1, 2] / run.truths[-1, 2]
+        errors = [100 * (float(ratio) - 1) for ratio in (np.median(ratios), flat)]
+        yield [yaw, len(seen), *(100 * np.mean(seen, axis=0)).tolist(), *errors]
+
+
+if __name__ == "__main__":
+    data = parser_for(__doc__).parse_args().data
+    examples = [*filter(is_held_out, read_set(data / "train" / "muct"))][::3]
+    examples += [*filter(is_held_out, read_set(data / "train" / "lfw"))][:20]
+    sizes = in_parallel(partial(rates, examples), [(spacing, 0) for spacing in SPACINGS], 0)
+    rows = [
+        [f"{s:g}", f"{FOCAL_PX * 0.063 / s:.2f}", *r] for s, r in zip(SPACINGS, sizes, strict=True)
+    ]
+    print(table(["Spacing, px", "Distance, m", "Found, %", "Held, %"], rows), end="\n\n")
+    rolls = in_parallel(partial(rates, examples), [(60, roll) for roll in ROLLS], 0)
+    rows = [[roll, *r] for roll, r in zip(ROLLS, rolls, strict=True)]
+    print(table(["Roll, degrees", "Found, %", "Held, %"], rows), end="\n\n")
+    header = ["Yaw, degrees", "Pictures", "Found, %", "Held, %"]
+    print(table([*header, "Range error, real heads, %", "Simulated, %"], yaw_rows(data)))

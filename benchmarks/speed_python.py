@@ -1,0 +1,214 @@
+"""CPU time through the Python API and the command line. Each function yields table rows."""
+
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from itertools import islice, pairwise
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+
+from benchmarks import peer
+from benchmarks.data import fitted, frames_of
+from benchmarks.scenes import show, wall
+from terrain_eye_tracker import EyeDetector, EyeTracker, State
+from terrain_eye_tracker.media.pictures import pictures_in, read_picture
+from terrain_eye_tracker.media.video import VideoReader
+from terrain_eye_tracker.tracking import matching, measuring
+from terrain_eye_tracker.training.sets import labelled_clips
+
+
+def timed(work, *arguments):
+    start = time.process_time()
+    result = work(*arguments)
+    return result, 1e3 * (time.process_time() - start)
+
+
+def versus(job, ours, theirs, unit="ms"):
+    return [job, f"{ours:.3g} {unit}", f"{theirs:.3g} {unit}", f"{theirs / ours:.1f} times less"]
+
+
+def locked_costs(outcomes):
+    """Return the costs of frames that had the eyes, as had the frame before."""
+    return [cost for (was, _), (has, cost) in pairwise(outcomes) if was and has]
+
+
+def our_costs(frames, **settings):
+    tracker = EyeTracker(**settings)
+    outcomes = [timed(tracker.update, image, stamp) for image, stamp in frames]
+    return [(result.state is State.TRACKING, cost) for result, cost in outcomes]
+
+
+def tracking(data):
+    """Frames are decoded between calls, as in use, and MediaPipe is handed RGB for free."""
+    locked, every = ([], []), ([], [])
+    for path in labelled_clips(data / "eval" / "clips"):
+        with peer.for_video() as mesh:
+            theirs = [
+                timed(mesh.process, cv2.cvtColor(i, cv2.COLOR_BGR2RGB)) for i, _ in frames_of(path)
+            ]
+        theirs = [(result.multi_face_landmarks, cost) for result, cost in theirs]
+        for side, outcomes in enumerate((our_costs(frames_of(path)), theirs)):
+            locked[side].extend(locked_costs(outcomes))
+            every[side].extend(cost for _, cost in outcomes)
+    yield versus("`update`, locked frames", *map(np.mean, locked))
+    yield versus("`update`, all frames", *map(np.mean, every))
+
+
+def detection(data):
+    def costs(images):
+        images, detector, mesh = list(images), EyeDetector(), peer.for_stills()
+        theirs = [
+            timed(mesh.process, cv2.cvtColor(image, cv2.COLOR_BGR2RGB))[1] for image in images
+        ]
+        return np.mean([timed(detector.detect, image)[1] for image in images]), np.mean(theirs)
+
+    clips = labelled_clips(data / "eval" / "clips")
+    ours, with_face = costs(
+        image for path in clips for image, _ in islice(frames_of(path), 10, 50, 4)
+    )
+    yield versus("`detect`, a person in view", ours, with_face)
+    pictures = (read_picture(path).bgr() for path in pictures_in(data / "eval" / "negatives"))
+    ours, theirs = costs(cv2.resize(picture, (640, 480)) for picture in pictures)
+    ratio = f"{ours / with_face:.1f} times its cost with a face"
+    yield ["`detect`, clutter and nobody", f"{ours:.3g} ms", f"{theirs:.3g} ms", ratio]
+
+
+def scaling(data):
+    path = data / "eval" / "clips" / "office_turns.wmv"
+    frames = list(islice(frames_of(path), 120))
+
+    def in_turn(size):
+        """Alternate frame by frame, so that both sizes meet equally cold caches."""
+        trackers, costs = (EyeTracker(), EyeTracker()), ([], [])
+        for image, stamp in frames:
+            for side in (0, 1):
+                both = fitted(image, size), image.copy()
+                costs[side].append(timed(trackers[side].update, both[side], stamp)[1])
+        return np.mean(costs[0][1:]), np.mean(costs[1][1:])
+
+    for name, size in (("1080p", (1920, 1080)), ("4K", (3840, 2160))):
+        large, small = in_turn(size)
+        yield [f"`update` at {name}", f"{large:.3g} ms", "", f"{large / small:.2f} times 640x480"]
+
+    def crowd(count):
+        for step in range(150):
+            image = wall()
+            for place in range(count):
+                show(80 + 150 * place + 10 * np.sin(step / 9), 200, 34, onto=image)
+            yield image, step / 30
+
+    one, four = (np.mean(locked_costs(our_costs(crowd(n), max_people=n))) for n in (1, 4))
+    yield ["`update` with four people", f"{four:.3g} ms", "", f"{four / one:.1f} times one person"]
+
+
+_TRACKING_PROCESS = """
+import sys, cv2, numpy
+{start}
+image = cv2.imread(sys.argv[1])
+for index in range(200): {step}
+print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024)
+"""
+
+
+def memory(data, scratch):
+    path = scratch / "frame.png"
+    cv2.imwrite(str(path), next(frames_of(data / "eval" / "clips" / "office_turns.wmv"))[0])
+
+    def peak(start, step):
+        code = _TRACKING_PROCESS.format(start=start, step=step)
+        return float(
+            subprocess.check_output([sys.executable, "-c", code, path], stderr=subprocess.DEVNULL)
+        )
+
+    ours = peak(
+        "import terrain_eye_tracker as t; it = t.EyeTracker()", "it.update(image, index / 30)"
+    )
+    theirs = peak(
+        "from benchmarks import peer; it = peer.for_video()", "it.process(image[..., ::-1].copy())"
+    )
+    yield versus("Peak memory of a process that tracks", ours, theirs, "MB")
+
+
+def command_line(data, scratch):
+    def seconds(*words):
+        start = time.monotonic()
+        line = [
+            sys.executable,
+            "-m",
+            "terrain_eye_tracker",
+            *map(str, words),
+            "-o",
+            scratch / "out.csv",
+        ]
+        subprocess.run(line, check=True)
+        return time.monotonic() - start
+
+    clips, cores = labelled_clips(data / "eval" / "clips"), len(os.sched_getaffinity(0))
+    for name, words in (("detect", [data / "eval" / "bioid"]), ("track", clips)):
+        one, many = (seconds(name, *words, "--jobs", jobs) for jobs in (1, cores))
+        yield [
+            f"`{name}` on many files, {cores} jobs",
+            f"{many:.3g} s",
+            "",
+            f"{one / many:.1f} times one job's speed",
+        ]
+    for name, size in (("480p", (640, 480)), ("1080p", (1920, 1080))):
+        path = scratch / f"{name}.mp4"
+        line = f"-v error -vf scale={size[0]}:{size[1]},setsar=1 -preset veryfast -an".split()
+        subprocess.run(
+            ["ffmpeg", "-i", data / "eval" / "clips" / "webcam_a.mp4", *line, path], check=True
+        )
+        start = time.monotonic()
+        sum(1 for _ in VideoReader(str(path)))
+        decoding, whole = time.monotonic() - start, seconds("track", path)
+        yield [
+            f"`track` on a {name} H.264 file",
+            f"{whole:.3g} s",
+            "",
+            f"{whole / decoding:.1f} times decoding alone",
+        ]
+
+
+def breakdown(data):
+    """Return the mean microseconds that a locked frame spends in each stage."""
+    spent, frame = defaultdict(float), defaultdict(float)
+    stages = {
+        "Resample the eyes and label their terrain": (matching.View, "__init__"),
+        "Mutual information": (matching.View, "match"),
+        "Pupil network, with its patches": (measuring, "find_pupils"),
+        "The mixture's check, spread over frames": (measuring, "judge_faces"),
+        "New templates": (matching.View, "templates"),
+    }
+
+    def clocked(name, work):
+        def run(*arguments):
+            start = time.perf_counter()
+            result = work(*arguments)
+            frame[name] += time.perf_counter() - start
+            return result
+
+        return run
+
+    count, rest = 0, "States, prediction, steadying"
+    with ExitStack() as stack:
+        for name, (owner, attribute) in stages.items():
+            stack.enter_context(
+                patch.object(owner, attribute, clocked(name, getattr(owner, attribute)))
+            )
+        for path in labelled_clips(data / "eval" / "clips"):
+            update, last = clocked(rest, EyeTracker().update), None
+            for image, stamp in frames_of(path):
+                frame.clear()
+                state = update(image, stamp).state
+                if state is last is State.TRACKING:
+                    count += 1
+                    frame[rest] -= sum(frame[name] for name in stages)
+                    for name in (*stages, rest):
+                        spent[name] += frame[name]
+                last = state
+    return [[name, round(1e6 * seconds / count)] for name, seconds in spent.items()]

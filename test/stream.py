@@ -1,0 +1,37 @@
+from benchmarks.harness import values
+
+
+class Stream:
+    """A camera, and the tracker's status about it."""
+
+    def __init__(self, ros, camera=None, prefix=""):
+        self.ros, self.camera = ros, camera or ros.camera(f"{prefix}image_raw")
+        self.heard = ros.listen(f"{prefix}eyes/status")
+
+    def send(self, image, alter=None):
+        """Publish pixels or a ready message, stamped now unless `alter` changes that."""
+        message = image if hasattr(image, "header") else self.ros.image(image)
+        message.header = self.ros.header()
+        if alter:
+            alter(message)
+        self.camera.publish(message)
+
+    def until(self, image, alter=None, **wanted):
+        """Send an image over and over until a new status has the wanted values; return it."""
+        before = len(self.heard)
+
+        def reached():
+            return len(self.heard) > before and wanted.items() <= values(self.heard[-1]).items()
+
+        self.ros.until(reached, lambda: self.send(image, alter))
+        return values(self.heard[-1])
+
+    def once(self, message):
+        """Send one message, and return the status that carries its header."""
+        self.send(message)
+
+        def answers():
+            return [status for status in self.heard[-5:] if status.header == message.header]
+
+        self.ros.until(answers, timeout_s=10, period_s=0.005)
+        return values(answers()[0])

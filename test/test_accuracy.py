@@ -1,0 +1,89 @@
+"""The accuracy targets, on the shared evaluation data at default settings."""
+
+from collections import defaultdict
+from functools import partial
+
+import pytest
+from helpers import states, track
+
+from benchmarks.scenes import panned
+from terrain_eye_tracker import EyeTracker, Reason, Settings, State
+from terrain_eye_tracker.media.pictures import read_picture
+from terrain_eye_tracker.media.video import VideoReader
+from terrain_eye_tracker.parallel import in_parallel
+from terrain_eye_tracker.training.corpus import is_held_out
+from terrain_eye_tracker.training.evaluation import OurMethod, score_pictures, score_video
+from terrain_eye_tracker.training.labels import read_labels
+from terrain_eye_tracker.training.reports import mean_within, within
+from terrain_eye_tracker.training.scoring import error, percent_within
+from terrain_eye_tracker.training.sets import labelled_clips, read_set
+
+pytestmark = pytest.mark.slow
+
+
+def scored(data, name, **settings):
+    return score_pictures(name, read_set(data / "eval" / name), OurMethod(Settings(**settings)), 0)
+
+
+def test_bioid(data):
+    found = within([case.error for case in scored(data, "bioid").cases])
+    assert all(a >= b for a, b in zip(found, (76.3, 95.1, 99, 99.5), strict=True)), found
+
+
+def test_fairface_in_every_group(data):
+    cases, groups = scored(data, "fairface").cases, defaultdict(list)
+    for case in cases:
+        groups[case.group].append(case.error)
+    assert percent_within([case.error for case in cases], 0.25) >= 96
+    assert min(percent_within(errors, 0.25) for errors in groups.values()) >= 93
+
+
+def test_negatives(data):
+    score = scored(data, "negatives")
+    assert len(score.false_cases) <= 0.01 * score.empty_pictures
+
+
+def test_crowds(data):
+    score = scored(data, "cmu_mit", min_spacing=0.012)
+    assert score.crowd.found >= 0.9 * score.crowd.faces
+    assert len(score.false_cases) <= score.pictures / 10
+    assert score.crowd.mixed_pairs == 0
+
+
+def test_clips(data):
+    work = partial(score_video, OurMethod(Settings()))
+    clips = list(in_parallel(work, labelled_clips(data / "eval" / "clips"), 0))
+    assert mean_within(clips)[2] >= 97
+    assert mean_within(clips)[3] >= 99
+    assert min(mean_within([clip])[3] for clip in clips if len(clip.cases) >= 50) >= 90
+    wrong = sum(len(clip.score.wrong_locks) for clip in clips)
+    assert wrong <= 0.002 * sum(clip.score.locked for clip in clips)
+
+
+def test_real_blinks_coast_and_stay_on_the_eyes(data):
+    path = data / "eval" / "clips" / "close_blinks.mp4"
+    labels = read_labels(path.with_suffix(".csv"), "frame")
+    results = track(frame for frame, _ in VideoReader(str(path)))
+    faces = [labels[str(index)][0] for index in range(len(results))]
+    assert set(states(results)) == {"TRACKING", "COASTING"}
+    assert max(error(r.eyes, face.eyes) for r, face in zip(results, faces, strict=True)) < 0.2
+    shut = [r for r, face in zip(results, faces, strict=True) if face.openness < 0.06]
+    assert {(r.state, r.reason) for r in shut} == {(State.COASTING, Reason.BLINK)}
+
+
+def test_real_closed_eyes_are_recognised(data):
+    examples = filter(is_held_out, read_set(data / "train" / "closed"))
+    reasons = [track([read_picture(example.path)] * 40)[-1].reason for example in examples]
+    assert reasons.count(Reason.EYES_CLOSED) > 0.8 * len(reasons)
+
+
+def locks_while_panning(path):
+    tracker, frames = EyeTracker(), panned(read_picture(path).grey(), 61)
+    return any(result.eyes for result in track(frames, tracker=tracker))
+
+
+def test_ten_minutes_of_panned_clutter_give_no_lock(data):
+    paths = [example.path for example in read_set(data / "eval" / "negatives")]
+    assert len(paths) * 61 / 30 > 600
+    locked = in_parallel(locks_while_panning, paths, 0)
+    assert [path.name for path, lock in zip(paths, locked, strict=True) if lock] == []

@@ -1,0 +1,87 @@
+import cv2
+import numpy as np
+import pytest
+from helpers import pair_in, rows
+from images import encode
+
+from benchmarks.scenes import show
+from terrain_eye_tracker.training.scoring import error
+
+rosbag2 = pytest.importorskip("rosbags.rosbag2", reason="needs the bags extra")
+from rosbags.highlevel import AnyReader  # noqa: E402
+from rosbags.typesys import Stores, get_typestore  # noqa: E402
+
+TYPES = get_typestore(Stores.ROS2_JAZZY)
+SHOTS = [show(200 + 5 * step, 200) for step in range(8)]
+
+
+def make(kind, *fields, **named):
+    return TYPES.types[kind.replace("/", "/msg/")](*fields, **named)
+
+
+def record(path, topics, storage="SQLITE3", bad_frame=None):
+    plugin = rosbag2.StoragePlugin[storage]
+    with rosbag2.Writer(path, version=9, storage_plugin=plugin) as writer:
+        connections = {}
+        for step, (image, _) in enumerate(SHOTS):
+            header = make(
+                "std_msgs/Header", make("builtin_interfaces/Time", 7, step * 10**7), "lens"
+            )
+            fields = vars(encode(image, "yuv422_yuy2"))
+            fields["data"] = np.frombuffer(fields["data"], np.uint8)[
+                : 9 if step == bad_frame else None
+            ]
+            k, roi = np.array([900.0, 0, 320, 0, 900, 240, 0, 0, 1]), (0, 0, 0, 0, False)
+            lens = "plumb_bob", np.zeros(5), k, np.zeros(9), np.zeros(12), 0, 0
+            messages = {
+                "/cam/image": make("sensor_msgs/Image", header=header, **fields),
+                "/cam/image/compressed": make(
+                    "sensor_msgs/CompressedImage",
+                    header,
+                    "jpeg",
+                    cv2.imencode(".jpg", image)[1].ravel(),
+                ),
+                "/cam/camera_info": make(
+                    "sensor_msgs/CameraInfo",
+                    header,
+                    480,
+                    640,
+                    *lens,
+                    make("sensor_msgs/RegionOfInterest", *roi),
+                ),
+            }
+            for topic in topics:
+                kind = messages[topic].__msgtype__
+                if topic not in connections:
+                    connections[topic] = writer.add_connection(topic, kind, typestore=TYPES)
+                data = TYPES.serialize_cdr(messages[topic], kind)
+                writer.write(connections[topic], 8 * 10**9 + step * 10**7, data)
+
+
+@pytest.mark.parametrize("storage", ["SQLITE3", "MCAP"])
+@pytest.mark.parametrize("topic", ["/cam/image", "/cam/image/compressed"])
+def test_track_reads_a_bag_with_its_calibration_the_same_each_time(cli, tmp_path, storage, topic):
+    record(tmp_path / "bag", [topic, "/cam/camera_info"], storage)
+    printed = cli("track", "bag").stdout
+    for row, (_, truth) in zip(rows(printed), SHOTS, strict=True):
+        assert error(pair_in(row), truth) < 0.05
+        assert float(row["center_z_m"]) == pytest.approx(900 * 0.063 / 60, rel=0.04)
+    (file,) = [path for path in (tmp_path / "bag").iterdir() if path.suffix != ".yaml"]
+    assert cli("track", file).stdout.replace(str(file), "bag") == printed
+
+
+def test_it_lists_the_choices_and_writes_results_as_a_bag(cli, tmp_path):
+    record(tmp_path / "bag", ["/cam/image", "/cam/image/compressed"], bad_frame=3)
+    assert "--topic: /cam/image, /cam/image/compressed" in cli("track", "bag", status=1).stderr
+    line = "track", "bag", "--topic", "cam/image", "--output-bag", "eyes"
+    done = cli(*line, status=1)
+    assert "1 bad images; the first is frame 3" in done.stderr
+    assert [row["reason"] for row in rows(done.stdout)[2:5]] == ["ok", "bad_image", "ok"]
+    with AnyReader([tmp_path / "eyes"]) as reader:
+        assert [reader.topics[f"/eyes/{name}"].msgcount for name in ("left", "status")] == [7, 8]
+        connection, _, data = next(reader.messages(reader.topics["/eyes/center"].connections))
+        center = reader.deserialize(data, connection.msgtype)
+    assert (center.header.frame_id, center.header.stamp.sec) == ("lens", 7)
+    assert center.point.z == pytest.approx(float(rows(done.stdout)[0]["center_z_m"]), abs=1e-4)
+    assert "never overwritten" in cli(*line, status=1).stderr
+    assert "not a ROS 2 bag" in cli("track", ".", status=1).stderr

@@ -1,0 +1,70 @@
+"""The real tracker and follower against the simulator's own truth."""
+
+import math
+
+import numpy as np
+import pytest
+from helpers import closed_eyes, glancing
+
+from benchmarks.loop import closed_loop, degrees_between
+from benchmarks.scenes import head
+from terrain_eye_tracker.rig.scene import Place
+
+pytestmark = pytest.mark.slow
+UNSTAMPED = {"stamp_offset_s": 0.9, "latency_s": 0.15}
+
+
+@pytest.mark.parametrize(
+    ("down", "settings"),
+    [
+        (0, {}),
+        (0, {"camera_mount": "body"}),
+        (40, {}),
+        (0, {"joint_feedback": False}),
+        (0, UNSTAMPED),
+        (0, {"stamp_offset_s": 0.2, "trust_stamps": False, "latency_s": 0.15}),
+    ],
+)
+@pytest.mark.parametrize("step", [20, -20])
+def test_a_step_settles_in_a_second_without_overshoot_or_hunting(step, down, settings):
+    at = 3.0 if down else 0.5
+    run = closed_loop(lambda t: Place(step * (t >= at), min(down, 25 * t)), at + 2.2, **settings)
+    time, pan, tilt = run.angles[run.angles[:, 0] >= at].T
+    assert (pan * np.sign(step)).max() < 21
+    assert np.abs(pan[time >= at + 1] - step).max() < 1
+    assert np.abs(tilt[time >= at + 1] - down).max() < 1
+    assert np.ptp(pan[time >= at + 1.6]) < 0.1
+
+
+@pytest.mark.parametrize("settings", [{}, {"sway_deg": 25}, {"joint_feedback": False}, UNSTAMPED])
+def test_a_person_crossing_stays_centred(settings):
+    run = closed_loop(lambda time: Place(-15 + 30 * time, 5), 3, **settings)
+    assert degrees_between(run.truths[run.times >= 1], [0, 0, 1]).max() < 3
+    assert np.isfinite(run.points[:, 0]).mean() >= 0.98
+
+
+@pytest.mark.parametrize("latency_s", [0.11, 0.19])
+def test_a_misjudged_latency_does_not_make_it_hunt(latency_s):
+    run = closed_loop(lambda time: Place(20), 4, trust_stamps=False, latency_s=latency_s)
+    late = run.angles[run.angles[:, 0] > 3, 1]
+    assert np.ptp(late) < 0.2
+    assert abs(late[-1] - 20) < 1.5
+
+
+def test_blinks_and_glances_leave_the_head_still():
+    faces = [head(), closed_eyes(), head(), glancing(0.08), glancing(-0.08), head()]
+    run = closed_loop(lambda time: Place(10), 6, lambda t: faces[int(max(t - 2, 0) * 3) % 6])
+    late = run.angles[run.angles[:, 0] > 2, 1:]
+    assert np.ptp(late, axis=0).max() < 0.02
+    assert late[-1, 0] == pytest.approx(10, abs=0.5)
+
+
+@pytest.mark.parametrize("lens_k1", [0, -0.2])
+def test_points_are_true_in_direction_and_range(lens_k1):
+    def wander(time):
+        return Place(22 * math.sin(2 * time), 13 * math.sin(3 * time), 1 + 0.3 * math.sin(time))
+
+    run = closed_loop(wander, 3.2, move=False, lens_k1=lens_k1)
+    assert degrees_between(run.points, run.truths).max() < 0.3
+    ratios = np.linalg.norm(run.points, axis=1) / np.linalg.norm(run.truths, axis=1)
+    assert np.abs(ratios - 1).max() < 0.05

@@ -1,0 +1,172 @@
+"""Real cameras, clocks and mistakes, against the real nodes."""
+
+import array
+import signal
+
+import cv2
+import numpy as np
+import pytest
+from helpers import polygon_pair
+from images import ENCODINGS, encode
+
+from benchmarks.scenes import show, wall
+from terrain_eye_tracker.training.scoring import error
+
+pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PolygonStamped
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CompressedImage, Image
+from stream import Stream
+
+from benchmarks.harness import values
+from benchmarks.soak import soak
+from terrain_eye_tracker.media.messages import polygon
+from terrain_eye_tracker.ros.conversion import make
+
+FACE, TRUTH = show(160, 100, onto=wall((321, 241)))
+
+
+def message(spelling="bgr8", padding=0, **changes):
+    fields = vars(encode(FACE, spelling, padding)) | changes
+    return Image(**fields | {"data": array.array("B", fields["data"])})
+
+
+def test_encodings_bad_frames_and_sizes_mid_stream(ros):
+    tracker, _ = ros.start_pair()
+    stream, pixels = Stream(ros), ros.listen("eyes/pixels")
+    stream.until(FACE, state="TRACKING")
+    for index, spelling in enumerate(ENCODINGS):
+        assert stream.once(message(spelling, index % 3))["track_id"] == "1", spelling
+    assert max(error(polygon_pair(m), TRUTH) for m in pixels[-len(ENCODINGS) :]) < 0.05
+    for bad, cause in [
+        (message(data=b"short"), "buffer has 5 bytes"),
+        (Image(), "empty"),
+        (message("mono16", encoding="16UC1"), "depth"),
+        (message(encoding="cmyk"), "'cmyk' is unknown"),
+        (message(step=10), "step is 10"),
+        (message(width=20000, height=20000), "8K"),
+    ]:
+        status = stream.once(bad)
+        assert (status["state"], status["reason"]) == ("NO_IMAGE", "bad_image")
+        assert cause in status["detail"]
+        assert stream.once(message())["state"] == "TRACKING"
+    assert ros.log(tracker).count("Bad image") == 1
+    large, truth = show(900, 400, 150, onto=wall((1920, 1080)))
+    stream.until(large, state="TRACKING", track_id="2")
+    ros.spin(0.1)
+    assert error(polygon_pair(pixels[-1]), truth) < 0.05
+
+
+def test_compressed_images_from_a_turned_and_mirrored_camera(ros):
+    remap = ("-r", "image_raw:=front/image")
+    ros.start_pair(*remap, image_transport="compressed", rotation=180, mirrored=True)
+    stream = Stream(ros, ros.camera("front/image/compressed", kind=CompressedImage))
+    lefts, rights = ros.listen("eyes/left"), ros.listen("eyes/right")
+    picture = show(450, 150)[0][::-1]  # Upside down, then mirrored.
+    for kind in ("png", "jpeg"):
+        data = array.array("B", cv2.imencode(f".{kind}", picture)[1].tobytes())
+        stream.until(CompressedImage(format=kind, data=data), state="TRACKING")
+    ros.until(lambda: lefts and rights)
+    assert lefts[-1].point.x < rights[-1].point.x < 0 < lefts[-1].point.y
+    assert "cut off" in stream.once(CompressedImage(format="jpeg", data=data[:5000]))["detail"]
+    assert stream.once(CompressedImage(format="jpeg", data=data))["state"] == "TRACKING"
+
+
+@pytest.mark.parametrize("first_reliable", [True, False])
+def test_hears_either_kind_of_camera_and_a_restarted_driver(ros, first_reliable):
+    stream = Stream(ros, ros.camera(reliable=first_reliable))
+    ros.start_pair()
+    for reliable in (not first_reliable, first_reliable):
+        stream.until(FACE, state="TRACKING")
+        ros.node.destroy_publisher(stream.camera)
+        ros.until(lambda: values(stream.heard[-1])["reason"] == "no_frames")
+        stream.camera = ros.camera(reliable=reliable)
+    stream.until(FACE, state="TRACKING")
+
+
+def test_a_wrong_topic_lists_the_right_ones(ros):
+    tracker, stream = ros.start("tracker_node"), Stream(ros, ros.camera("camera/color/image"))
+    hint = "no images on /image_raw; image topics with a publisher: /camera/color/image"
+    stream.until(FACE, state="NO_IMAGE", reason="no_frames", detail=hint)
+    ros.until(lambda: hint in ros.log(tracker))
+
+
+@pytest.mark.parametrize("kind", ["zero", "stuck", "shuffled"])
+def test_poor_stamps_neither_reset_it_nor_stop_its_time(ros, kind):
+    rng = np.random.default_rng(0)
+
+    def restamp(image):
+        stamp = image.header.stamp
+        seconds = stamp.sec + stamp.nanosec * 1e-9 - 3600 - rng.choice([0, 0.05, 0.9])
+        seconds = {"zero": 0, "stuck": 77, "shuffled": seconds}[kind]
+        image.header.stamp = Time(sec=int(seconds), nanosec=int(seconds % 1 * 1e9))
+
+    ros.start_pair()
+    stream = Stream(ros)
+    stream.until(FACE, restamp, state="TRACKING")
+    start = len(stream.heard)
+    ros.until(lambda: len(stream.heard) > start + 30, lambda: stream.send(FACE, restamp))
+    assert {(values(m)["state"], values(m)["track_id"]) for m in stream.heard[start:]} == {
+        ("TRACKING", "1")
+    }
+    stream.until(wall((321, 241)), restamp, state="LOST")
+
+
+def test_a_stalled_tracker_skips_to_the_newest_frame_and_counts_the_rest(ros):
+    tracker, _ = ros.start_pair()
+    stream, health = Stream(ros), ros.listen("/diagnostics", DiagnosticArray)
+    stream.until(FACE, state="TRACKING")
+    tracker.send_signal(signal.SIGSTOP)
+    ros.spin(0.1)
+    start = len(stream.heard)
+    stamps = ros.play(stream.camera, [message("mono8")] * 40, 200)
+    tracker.send_signal(signal.SIGCONT)
+    ros.until(lambda: health and int(values(health[-1])["frames_dropped"]) >= 4)
+    stream.once(message())
+    heard = [(m.header.stamp.sec, m.header.stamp.nanosec) for m in stream.heard[start:]]
+    assert stamps[-1] in heard
+    assert len(set(heard) & set(stamps)) < 20
+
+
+def test_a_bags_loop_resets_it_and_drops_older_detections(ros):
+    ros.start("tracker_node", use_sim_time=True, search_timeout_s=30)
+    stream, requests = Stream(ros), ros.listen("eyes/search_image", Image)
+    clock, answers = (
+        ros.camera("/clock", kind=Clock),
+        ros.camera("eyes/detections", kind=PolygonStamped),
+    )
+    ros.until(lambda: answers.get_subscription_count() and clock.get_subscription_count())
+    now_ms = 50_000
+
+    def bag_time(image):
+        nonlocal now_ms
+        now_ms += 33
+        image.header.stamp = Time(sec=now_ms // 1000, nanosec=now_ms % 1000 * 10**6)
+        clock.publish(Clock(clock=image.header.stamp))
+
+    def play_until_request(number):
+        ros.until(lambda: len(requests) == number, lambda: stream.send(FACE, bag_time))
+
+    play_until_request(1)
+    now_ms = 10_000
+    play_until_request(2)
+    answers.publish(polygon(make, requests[0].header, [(TRUTH, 1.0)]))
+    ros.spin(0.2)
+    for _ in range(3):
+        stream.until(FACE, bag_time, state="SEARCHING")
+    answers.publish(polygon(make, requests[1].header, [(TRUTH, 1.0)]))
+    stream.until(FACE, bag_time, state="TRACKING")
+    ros.until(lambda: values(stream.heard[-1])["state"] == "NO_IMAGE")  # Paused.
+    stream.until(FACE, bag_time, state="TRACKING", track_id="1")
+    now_ms -= 300  # A seek too short to show in the stamps.
+    stream.until(FACE, bag_time, state="SEARCHING")
+
+
+@pytest.mark.slow
+def test_a_short_soak_keeps_memory_flat(ros):
+    parts = soak(ros, 6000)
+    assert parts[-1].tracker_mb - parts[1].tracker_mb < 3
+    assert parts[-1].detector_mb - parts[1].detector_mb < 3
+    assert all(part.states >= {"TRACKING", "LOST", "NO_IMAGE"} for part in parts)
