@@ -180,7 +180,7 @@ def breakdown(data):
     stages = {
         "Resample the eyes and label their terrain": (matching.View, "__init__"),
         "Mutual information": (matching.View, "match"),
-        "Pupil network, with its patches": (measuring, "find_pupils"),
+        "Pupil network, with its patches": (measuring, "settle_on_pupils"),
         "The mixture's check, spread over frames": (measuring, "judge_faces"),
         "New templates": (matching.View, "templates"),
     }

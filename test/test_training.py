@@ -45,6 +45,7 @@ def test_spreadsheet_labels_read_like_clean_ones(tmp_path, text):
         (f"{HEADER}\na.png,1,2,x,4".encode(), "line 2: left_x must be a number"),
         (f"{HEADER}\na.png,1,5,2,41,5,2".encode(), "line 2: more cells"),
         (f"{HEADER}\né.png,1,2,3,4".encode("cp1252"), "UTF-8"),
+        (f'{HEADER}\na.png,"1,202",2,3,4'.encode(), "thousands or decimals"),
         (b"file,x,y\n", "no header"),
     ],
 )

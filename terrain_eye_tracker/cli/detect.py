@@ -20,7 +20,8 @@ from .options import add_settings, add_table, count, settings_from
 from .outputs import destinations, guard
 
 _PICTURES_A_PROCESS = 20  # Starting a process costs as much as about this many pictures.
-_TERRAIN_SMOOTHING_PX = 2.5  # The papers' own, which shows an eye as one pit at webcam sizes.
+# The papers' own terrain, which shows an eye as one pit at webcam sizes.
+_TERRAIN = DetectorSettings(pyramid=False, pit_filter=False, smoothing_px=2.5)
 _detector = cache(EyeDetector)
 
 
@@ -46,9 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _write_terrain(path: Path, frame: Frame) -> None:
     grey, size = frame.grey(), (frame.width, frame.height)
     atlas = Atlas([grey], size, (0, 0))
-    pits = pits_of(atlas, DetectorSettings(pyramid=False, smoothing_px=_TERRAIN_SMOOTHING_PX))
+    pits = pits_of(atlas, _TERRAIN)
     places = atlas.to_picture(pits.points, pits.levels)
-    write_picture(path, draw_terrain(terrain_map(grey, _TERRAIN_SMOOTHING_PX), places))
+    write_picture(path, draw_terrain(terrain_map(grey, _TERRAIN.smoothing_px), places))
 
 
 def _detect(

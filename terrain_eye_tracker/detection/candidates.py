@@ -63,8 +63,11 @@ def pits_of(atlas: Atlas, settings: DetectorSettings) -> Candidates:
     sigma = settings.smoothing_px
     height = smooth(atlas.detrended if settings.pyramid else atlas.grey, sigma)
     columns, rows = find_pits(height, max(1, round(sigma)), _MIN_DEPTH)
-    pits = Candidates(columns + 1j * rows, atlas.level_of_column[columns], np.zeros(len(rows)))
-    return pits.select(atlas.inside(columns, rows))
+    kept = atlas.inside(columns, rows)
+    if settings.pit_filter:  # Its first and cheapest test: an eye is darker than what is around it.
+        kept &= atlas.relief[rows, columns] < RELIEF_ZERO - RELIEF_UNIT // 2
+    columns, rows = columns[kept], rows[kept]
+    return Candidates(columns + 1j * rows, atlas.level_of_column[columns], np.zeros(len(rows)))
 
 
 def pit_patches(atlas: Atlas, pits: np.ndarray) -> np.ndarray:

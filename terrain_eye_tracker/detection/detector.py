@@ -14,14 +14,14 @@ from .model import model_for
 from .odds import to_log_odds, to_probability
 from .orientation import from_upright, to_pair, upright
 from .pair import EyePair
-from .pupils import Pose, find_pupils
+from .pupils import Pose, find_pupils, settle_on_pupils
 from .pyramid import Atlas, atlases
 
 _SCREEN_ODDS = -1.5  # Least log odds from the pair screen that earn a look by the mixture.
 _SECOND_LOOK_ODDS = -4.0
 _CERTAIN_ODDS = 8.0  # A face this sure ends the search when enough have been found.
 _PIXELS_PER_LOOK = 4000
-_BATCH = 4
+_SMALL_STEP = 0.06
 _ZOOMS = (0.9, 1.1)
 _Judged = Iterator[tuple[np.ndarray, np.ndarray]]  # Batches of poses and their log odds.
 
@@ -63,12 +63,12 @@ class EyeDetector:
         return self._finish(frame, finds[:max_pairs])
 
     def _by_soft_terrain(self, frame: Frame, atlas: Atlas) -> _Judged:
-        """Judge the shortlist a few at a time; a promising pair is aligned and judged again."""
+        """Judge the likeliest pair, then the rest. A promising one is aligned and judged again."""
         most = 8 + atlas.grey.size // _PIXELS_PER_LOOK if self.settings.pair_screen else None
         poses = shortlist(atlas, self.settings, self.model, most, _SCREEN_ODDS)
         poses = from_upright(poses, self.settings.rotation, (frame.width, frame.height))
-        for start in range(0, len(poses), _BATCH):
-            aligned, odds = judge_faces(self.model, frame, poses[start : start + _BATCH])
+        for batch in (poses[:1], poses[1:])[: len(poses)]:
+            aligned, odds = judge_faces(self.model, frame, batch)
             order = np.argsort(-odds)
             aligned = aligned[order[odds[order] > _SECOND_LOOK_ODDS]]
             if len(aligned):
@@ -97,8 +97,7 @@ class EyeDetector:
         if not self.settings.refine_pupils:
             return pose
         network = self.model.networks["pupil"]
-        for _ in range(2):
-            pose = find_pupils(network, frame, pose).pose
+        pose = settle_on_pupils(network, frame, pose, _SMALL_STEP).pose
         looks = [find_pupils(network, frame, pose, zoom).pose for zoom in _ZOOMS]
         first, second = np.mean(looks, axis=0).tolist()
         return first, second

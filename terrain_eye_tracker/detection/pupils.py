@@ -1,6 +1,5 @@
 """From somewhere on each eye to its pupil, and whether that eye is in sight and open."""
 
-import math
 from typing import NamedTuple
 
 from ..terrain.frame import Frame
@@ -10,6 +9,7 @@ from .candidates import OFFSET_UNIT
 from .network import Network
 
 PUPIL_GRID = Grid(28, 20, 42.0)
+_MOST_LOOKS = 3
 Pose = tuple[complex, complex]
 
 
@@ -19,7 +19,11 @@ class Pupils(NamedTuple):
     pose: Pose
     seen: tuple[float, float]
     closed: float
-    error: float  # The worse eye's expected error, in spacings.
+
+
+def pose_gap(one: Pose, other: Pose) -> float:
+    """Return the larger distance between corresponding eyes, in spacings of `other`."""
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) / abs(other[1] - other[0])
 
 
 def find_pupils(network: Network, frame: Frame, pose: Pose, zoom: float = 1.0) -> Pupils:
@@ -28,11 +32,21 @@ def find_pupils(network: Network, frame: Frame, pose: Pose, zoom: float = 1.0) -
     axis = (second - first) * zoom
     patches = PUPIL_GRID.cut(frame, first, axis), PUPIL_GRID.cut(frame, second, axis, mirror=True)
     outputs = network(standardise(patches)).tolist()
-    (u1, v1, spread1, seen1, closed1), (u2, v2, spread2, seen2, closed2) = outputs
+    # The third output, an expected error, serves training: it discounts doubtful labels.
+    (u1, v1, _, seen1, closed1), (u2, v2, _, seen2, closed2) = outputs
     step = OFFSET_UNIT * axis
     return Pupils(
         (first + complex(u1, v1) * step, second + complex(-u2, v2) * step),
         (seen1, seen2),
         (closed1 + closed2) / 2,
-        OFFSET_UNIT * math.exp(max(spread1, spread2)),
     )
+
+
+def settle_on_pupils(network: Network, frame: Frame, pose: Pose, small_step: float) -> Pupils:
+    """Look, and look again from there while the step exceeds `small_step` spacings."""
+    for _ in range(_MOST_LOOKS):
+        pupils = find_pupils(network, frame, pose)
+        if pose_gap(pupils.pose, pose) <= small_step:
+            break
+        pose = pupils.pose
+    return pupils

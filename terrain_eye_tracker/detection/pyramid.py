@@ -76,7 +76,7 @@ def _rescale(grey: np.ndarray, scale: float) -> np.ndarray:
 def atlases(grey: np.ndarray, smallest: float, largest: float, pyramid: bool) -> Iterator[Atlas]:
     """Yield atlases that cover eye spacings from `largest` down to `smallest` pixels.
 
-    The two finest levels hold three quarters of the pixels, so they come last and alone.
+    The three finest levels hold seven eighths of the pixels, so they come last and alone.
     """
     size = grey.shape[1], grey.shape[0]
     smallest = max(smallest, SMALLEST_SPACING)
@@ -88,6 +88,6 @@ def atlases(grey: np.ndarray, smallest: float, largest: float, pyramid: bool) ->
     levels = [_rescale(grey, LEVEL_SPACING / smallest)]
     for index in range(1, math.ceil(2 * math.log2(largest / smallest))):
         levels.append(_rescale(levels[-2], 0.5) if index > 1 else _rescale(levels[0], 0.5**0.5))
-    for group in (levels[2:], levels[1:2], levels[:1]):
+    for group in (levels[3:], levels[2:3], levels[1:2], levels[:1]):
         if group:
             yield Atlas(group, size, PIT_SPACINGS)

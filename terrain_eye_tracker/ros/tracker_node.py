@@ -43,7 +43,7 @@ class TrackerNode(SettingsNode):
         self._images = ImageInput(self, "image_raw", transport, self._on_image)
         self._calibration = Calibration(self, self._images.topic)
         self._health = Health(self, self._images)
-        self._enabled, self._frame_id = True, ""
+        self._enabled, self._frame_id, self._hint = True, "", ""
         self._result = TrackResult(State.SEARCHING, Reason.NO_FACE)
         self._arrived_at, self._stamp, self._filter_time = time.monotonic(), 0.0, 0.0
         self.create_service(Trigger, "~/reset", self._on_reset)
@@ -125,8 +125,9 @@ class TrackerNode(SettingsNode):
             self._publish(header, TrackResult(State.SEARCHING, Reason.DISABLED), {})
             return
         hint = self._images.hint()
-        if silence > _HINT_AFTER_S:
-            self.get_logger().warning(hint, throttle_duration_sec=30)
+        if silence > _HINT_AFTER_S and hint != self._hint:
+            self._hint = hint
+            self.get_logger().warning(hint)
         self._publish(header, TrackResult(State.NO_IMAGE, Reason.NO_FRAMES), {}, hint)
 
     def _reset(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..detection.judge import judge_faces
 from ..detection.model import Model
-from ..detection.pupils import Pose, Pupils, find_pupils
+from ..detection.pupils import Pose, Pupils, pose_gap, settle_on_pupils
 from ..detection.pyramid import SMALLEST_SPACING
 from ..settings import Settings
 from ..terrain.frame import Frame
@@ -33,11 +33,6 @@ class Measurement(NamedTuple):
     reason: Reason
     pose: Pose | None = None
     face_odds: float | None = None
-
-
-def pose_gap(one: Pose, other: Pose) -> float:
-    """Return the larger distance between corresponding eyes, in spacings of `other`."""
-    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) / abs(other[1] - other[0])
 
 
 def axis_change(one: Pose, other: Pose) -> float:
@@ -94,12 +89,8 @@ class Gauge:
 
     def _pupils(self, frame: Frame, pose: Pose) -> Pupils:
         if not self._refines:
-            return Pupils(pose, (math.inf, math.inf), -math.inf, 0.0)
-        network = self._model.networks["pupil"]
-        pupils = find_pupils(network, frame, pose)
-        if pose_gap(pupils.pose, pose) > _SMALL_STEP:
-            return find_pupils(network, frame, pupils.pose)
-        return pupils
+            return Pupils(pose, (math.inf, math.inf), -math.inf)
+        return settle_on_pupils(self._model.networks["pupil"], frame, pose, _SMALL_STEP)
 
     def _conclude(self, frame: Frame, pupils: Pupils, odds: float | None) -> Measurement:
         pose = pupils.pose

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from ..detection.pair import EyePair
 
 _EYES = ("right_x", "right_y", "left_x", "left_y")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 class LabelError(ValueError):
@@ -57,6 +59,11 @@ def _rows(path: Path, key: str) -> Iterator[tuple[int, dict[str, str]]]:
         cells = [cell.strip() for cell in row]
         if any(cells[len(header) :]):
             raise LabelError(f"{path}, line {reader.line_num}: more cells than the header names")
+        for cell in filter(_THOUSANDS.fullmatch, cells if delimiter == "," else ()):
+            raise LabelError(
+                f"{path}, line {reader.line_num}: {cell!r} could be thousands or decimals; "
+                "save numbers without thousands separators"
+            )
         if any(cells) and _names(cells) != header:
             yield reader.line_num, dict(zip(header, cells, strict=False))
 
