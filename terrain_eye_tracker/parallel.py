@@ -16,8 +16,7 @@ def _leave(signum: int, _frame: object) -> None:
 
 
 def _prepare_worker() -> None:
-    """Leave Ctrl-C to the parent, and unwind when it says stop, so that open files are finished."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """Unwind when the parent says stop, so that open files are finished."""
     signal.signal(signal.SIGTERM, _leave)
 
 
@@ -30,5 +29,10 @@ def in_parallel(
     if jobs <= 1:
         yield from map(work, items)
         return
-    with multiprocessing.get_context("spawn").Pool(jobs, _prepare_worker) as pool:
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Workers inherit this; Ctrl-C is ours.
+    try:
+        pool = multiprocessing.get_context("spawn").Pool(jobs, _prepare_worker)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    with pool:
         yield from pool.imap(work, items, chunksize=max(1, min(8, len(items) // (8 * jobs))))

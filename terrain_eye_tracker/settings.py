@@ -23,7 +23,7 @@ class DetectorSettings(Declared):
         40.0, "Steepest eye line searched; more costs more pairs to test", "degrees", (0.0, 75.0)
     )
     min_score: float = setting(
-        0.9,
+        0.5,
         "Least pair posterior reported; lower finds more faces and more false ones, and 0 never "
         "answers 'nobody here'",
         limits=(0.0, 1.0),
@@ -101,7 +101,7 @@ class Settings(DetectorSettings):
     )
     predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
     verify_every: int = setting(
-        10,
+        15,
         "Frames between checks by the mixture that the face is still there; doubt forces one, "
         "and 0 turns them off",
         "frames",

@@ -49,7 +49,7 @@ def test_a_namespace_prefixes_frames_and_topics():
     assert driver.parameters[0]["camera_frame_id"] == "left/camera_optical_frame"
     assert driver.parameters[0]["image_size"] == [1280, 480]
     assert driver.remappings["image_raw"] == started["tracker_node"].remappings["image_raw"]
-    assert {"/left/cam/image", "/left/cam/camera_info"} < set(started["ros2"].arguments)
+    assert "^(/left/cam/image|/left/cam/camera_info|" in started["ros2"].arguments[3]
     assert started["rviz2"].arguments[-1] == "left/camera_link"
     assert (
         plan("sim", rviz="true", publish_tf="false")["rviz2"].arguments[-1]

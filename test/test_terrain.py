@@ -37,8 +37,7 @@ def hills(seed, side=41):
 @given(st.floats(0, 6.28))
 def test_each_label_on_its_analytic_surface_at_any_turn(label, turn):
     u, v = X * np.cos(turn) + Y * np.sin(turn), Y * np.cos(turn) - X * np.sin(turn)
-    height = smooth(SURFACES[label](u, v).astype(np.float32), 2.5)
-    assert classify(fit_surface(height), 0.05, 0.05)[12, 12] == label
+    assert classify(fit_surface(SURFACES[label](u, v), 2.5), 0.05, 0.05)[12, 12] == label
 
 
 @given(SEEDS)
@@ -47,7 +46,7 @@ def test_the_fit_is_least_squares(seed):
     x, y = X[10:15, 10:15].ravel(), Y[10:15, 10:15].ravel()
     terms = np.column_stack([x, y, x * x / 2, x * y, y * y / 2, np.ones(25)])
     expected = np.linalg.lstsq(terms, height.ravel(), rcond=None)[0][:5]
-    assert [part[2, 2] for part in fit_surface(height)] == pytest.approx(expected, abs=1e-5)
+    assert fit_surface(height, 0)[:, 2, 2] == pytest.approx(expected, abs=1e-5)
 
 
 @given(SEEDS)
@@ -55,6 +54,13 @@ def test_labels_and_soft_terrain_ignore_gain_and_offset(seed):
     grey = hills(seed)
     assert (terrain_map(grey, 1.0) == terrain_map(2 * grey + 30, 1.0)).mean() > 0.995
     assert np.abs(soft_terrain(grey[None]) - soft_terrain(2 * grey[None] + 30)).max() < 0.05
+
+
+def test_tiles_leave_no_seams():
+    grey, length = hills(0, 250)[:200], (2.5**2 + 2) ** 0.5
+    flat = 0.02 * grey.std() / length
+    whole = classify(fit_surface(grey, 2.5), flat, flat / length)
+    assert (terrain_map(grey, 2.5) == whole).mean() > 0.9995
 
 
 def test_a_blank_picture_is_flat_to_its_edges():
@@ -68,7 +74,7 @@ def test_near_pits_merge_into_the_lowest_and_carry_the_label():
     height = height.astype(np.float32)
     assert find_pits(height, 1, 0.1)[0].tolist() == [10, 15]
     assert find_pits(height, 5, 0.1)[0].tolist() == [10]
-    assert (classify(fit_surface(height), 0.05, 0.05)[12, [10, 15]] == Label.PIT).all()
+    assert (classify(fit_surface(height, 0), 0.05, 0.05)[12, [10, 15]] == Label.PIT).all()
 
 
 @given(SEEDS, st.floats(-3.1, 3.1))
@@ -77,5 +83,4 @@ def test_patches_lie_along_the_eye_line(seed, turn):
     patch = grid.cut(Frame(grey), 20 + 20j, axis).astype(int)
     gathered = grid.gather(grey, np.array([20 + 20j]), np.array([axis])).reshape(5, 9)
     assert np.abs(patch - gathered).max() <= 2
-    assert np.abs(patch[:, ::-1] - grid.cut(Frame(grey), 20 + 20j, axis, mirror=True)).max() <= 2
     assert patch[1, 4] == grey[20, 20]

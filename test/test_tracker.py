@@ -43,6 +43,16 @@ def test_walking_out_of_the_picture_is_lost_and_never_wrong():
     assert (results[26].state, results[26].reason) == (State.LOST, Reason.LEFT_VIEW)
 
 
+@given(st.integers(0, 10_000))
+def test_a_cut_to_clutter_or_a_blank_is_never_tracked(seed):
+    cells = np.random.default_rng(seed).integers(0, 256, (48, 64), np.uint8)
+    for after in (
+        cv2.resize(cells, (640, 480), interpolation=cv2.INTER_CUBIC),
+        wall() * (seed % 2),
+    ):
+        assert states(track([show()[0], after, after])) == ["TRACKING", "COASTING", "COASTING"]
+
+
 def test_a_blink_coasts_and_closed_eyes_are_lost_after_a_second():
     (face, truth), (closed, _) = show(), show(card=closed_eyes())
     results = track([face] * 5 + [closed] * 9 + [face] * 5 + [closed] * 45 + [face] * 2)

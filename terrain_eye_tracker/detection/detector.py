@@ -22,7 +22,7 @@ _SECOND_LOOK_ODDS = -4.0
 _CERTAIN_ODDS = 8.0  # A face this sure ends the search when enough have been found.
 _PIXELS_PER_LOOK = 4000
 _SMALL_STEP = 0.06
-_ZOOMS = (0.9, 1.1)
+_NUDGE = 0.02 + 0.02j
 _Judged = Iterator[tuple[np.ndarray, np.ndarray]]  # Batches of poses and their log odds.
 
 
@@ -98,8 +98,9 @@ class EyeDetector:
             return pose
         network = self.model.networks["pupil"]
         pose = settle_on_pupils(network, frame, pose, _SMALL_STEP).pose
-        looks = [find_pupils(network, frame, pose, zoom).pose for zoom in _ZOOMS]
-        first, second = np.mean(looks, axis=0).tolist()
+        nudges = [nudge * (pose[1] - pose[0]) for nudge in (_NUDGE, -_NUDGE)]
+        looks = [find_pupils(network, frame, (pose[0] + by, pose[1] + by)).pose for by in nudges]
+        first, second = np.mean([pose, *looks], axis=0).tolist()
         return first, second
 
 

@@ -12,6 +12,7 @@ from .model import Model
 LABEL_GRID = Grid(12, 6, 20.0)  # The papers' 0.6 by 0.3 spacings.
 FACE_SIDE = 41
 EMBEDDING = 4  # Dimensions an eye.
+_BLANK = 3  # Grey levels.
 _FACE_GRID = Grid(2 * FACE_SIDE, 2 * FACE_SIDE, 36.0, drop=0.35)
 
 
@@ -43,7 +44,14 @@ def face_patches(frame: Frame, poses: np.ndarray) -> np.ndarray:
 
 def judge_faces(model: Model, frame: Frame, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return (N, 2) poses aligned to the face they lie on, and the mixture's (N,) log odds."""
-    network = model.networks["pair"]
-    out = in_chunks(lambda s: network(soft_terrain(face_patches(frame, poses[s]))), len(poses), 8)
-    first, second, offsets = out[:, :EMBEDDING], out[:, EMBEDDING:-4], out[:, -4:]
-    return moved(poses, OFFSET_UNIT * offsets), model.mixtures["soft"].pair_log_odds(first, second)
+
+    def judge(part: slice) -> np.ndarray:
+        patches = face_patches(frame, poses[part])
+        out = model.networks["pair"](soft_terrain(patches))
+        odds = model.mixtures["soft"].pair_log_odds(out[:, :EMBEDDING], out[:, EMBEDDING:-4])
+        # A blank has no pits, so training never meets one; a covered or dazzled lens gives them.
+        odds[patches.max((1, 2)) - patches.min((1, 2)) <= _BLANK] = -np.inf
+        return np.column_stack([odds, out[:, -4:]])
+
+    judged = in_chunks(judge, len(poses), 8)
+    return moved(poses, OFFSET_UNIT * judged[:, 1:]), judged[:, 0]

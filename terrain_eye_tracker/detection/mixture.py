@@ -3,7 +3,7 @@
 import numpy as np
 
 LEFT, RIGHT, NON_EYE = range(3)
-_OTHER_COMBINATIONS = [0, 2, 4, 5, 6, 7, 8]
+_OTHER_COMBINATIONS = np.array([0, 2, 4, 5, 6, 7, 8])
 
 
 class Mixture:
@@ -18,13 +18,14 @@ class Mixture:
     def log_joint(self, features: np.ndarray) -> np.ndarray:
         """Return (N, K) log p(t | class) p(class) for (N, D) features, up to one constant."""
         white = (features - self.means[:, None]) @ self._whiten
-        return self._constant - 0.5 * np.einsum("knd,knd->nk", white, white)
+        return self._constant - 0.5 * np.add.reduce(white * white, 2).T
 
     def pair_log_odds(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Return the (N,) log odds of p = p(left | a) p(right | b) + p(right | a) p(left | b).
 
         Odds keep their order where p itself would round to 1.
         """
-        joint = (self.log_joint(first)[:, :, None] + self.log_joint(second)[:, None]).reshape(-1, 9)
+        both = self.log_joint(np.concatenate((first, second)))
+        joint = (both[: len(first), :, None] + both[len(first) :, None]).reshape(-1, 9)
         eyes = np.logaddexp(joint[:, 3 * LEFT + RIGHT], joint[:, 3 * RIGHT + LEFT])
-        return eyes - np.logaddexp.reduce(joint[:, _OTHER_COMBINATIONS], axis=1)
+        return eyes - np.logaddexp.reduce(joint.take(_OTHER_COMBINATIONS, 1), axis=1)

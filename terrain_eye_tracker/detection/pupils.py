@@ -8,7 +8,7 @@ from ..terrain.soft import standardise
 from .candidates import OFFSET_UNIT
 from .network import Network
 
-PUPIL_GRID = Grid(28, 20, 42.0)
+PUPIL_GRID = Grid(68, 24, 40.0, drop=0.02)
 _MOST_LOOKS = 3
 Pose = tuple[complex, complex]
 
@@ -26,20 +26,15 @@ def pose_gap(one: Pose, other: Pose) -> float:
     return max(abs(one[0] - other[0]), abs(one[1] - other[1])) / abs(other[1] - other[0])
 
 
-def find_pupils(network: Network, frame: Frame, pose: Pose, zoom: float = 1.0) -> Pupils:
-    """Look once at both eyes. The second is mirrored, so that one network serves both."""
+def find_pupils(network: Network, frame: Frame, pose: Pose) -> Pupils:
+    """Look once at both eyes together, so that a clear one can place one behind glare."""
     first, second = pose
-    axis = (second - first) * zoom
-    patches = PUPIL_GRID.cut(frame, first, axis), PUPIL_GRID.cut(frame, second, axis, mirror=True)
-    outputs = network(standardise(patches)).tolist()
-    # The third output, an expected error, serves training: it discounts doubtful labels.
-    (u1, v1, _, seen1, closed1), (u2, v2, _, seen2, closed2) = outputs
-    step = OFFSET_UNIT * axis
-    return Pupils(
-        (first + complex(u1, v1) * step, second + complex(-u2, v2) * step),
-        (seen1, seen2),
-        (closed1 + closed2) / 2,
-    )
+    patch = PUPIL_GRID.cut(frame, (first + second) / 2, second - first)
+    # An eye's third output, its expected error, serves training: it discounts doubtful labels.
+    u1, v1, _, seen1, closed1, u2, v2, _, seen2, closed2 = network(standardise([patch]))[0].tolist()
+    step = OFFSET_UNIT * (second - first)
+    moved = first + complex(u1, v1) * step, second + complex(u2, v2) * step
+    return Pupils(moved, (seen1, seen2), (closed1 + closed2) / 2)
 
 
 def settle_on_pupils(network: Network, frame: Frame, pose: Pose, small_step: float) -> Pupils:

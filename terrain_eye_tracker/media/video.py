@@ -47,11 +47,11 @@ class VideoReader:
         sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
         check_size(*[int(self._capture.get(side)) for side in sides])
         fps = self._capture.get(cv2.CAP_PROP_FPS)
-        self.fps = fps if 0 < fps <= 1000 else 30.0
+        self.fps = fps if 0 < fps <= 480 else 30.0  # Some containers give their clock's rate.
+        self._length_s = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) / fps if fps > 0 else 0.0
 
     def __iter__(self) -> Iterator[tuple[Frame, float]]:
         capture, start, count, stamp = self._capture, time.monotonic(), 0, -math.inf
-        length_s = capture.get(cv2.CAP_PROP_FRAME_COUNT) / self.fps
         try:
             while (pixels := capture.read()[1]) is not None:
                 at = (
@@ -66,7 +66,7 @@ class VideoReader:
             capture.release()
         if self.live:
             raise VideoError(f"camera {self._source} stopped after {count} frames")
-        if not count or stamp + 0.5 < (1 - _MISSING_SHARE) * length_s:
+        if not count or stamp + 0.5 < (1 - _MISSING_SHARE) * self._length_s:
             raise VideoError(f"{self._source} is cut off or damaged after {count} frames")
 
 

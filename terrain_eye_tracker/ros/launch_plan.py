@@ -197,7 +197,9 @@ class Plan:
             if bag and Path(bag).exists():
                 raise LaunchError(f"bag:={bag} exists; record into a new folder")
             topics = [self._image, self._info, f"/{self._prefix}joint_states", "/tf", "/tf_static"]
-            arguments = ["bag", "record", *(["--output", bag] if bag else []), *topics]
+            # A pattern is the one way of naming topics that every distribution accepts.
+            arguments = ["bag", "record", "--regex", f"^({'|'.join(topics)})$"]
+            arguments += ["--output", bag] if bag else []
             processes.append(Process(None, "ros2", arguments))
         return processes
 

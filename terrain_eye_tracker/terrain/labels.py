@@ -1,14 +1,16 @@
 """The twelve topographic labels (Haralick, Watson and Laffey, 1983)."""
 
 from enum import IntEnum
+from itertools import product
 
 import cv2
 import numpy as np
 
-from .surface import Surface, fit_surface, smooth
+from .surface import fit_surface, footprint
 
 # Slopes and curvatures count as zero below this share of the contrast, per smoothing length.
 _FLATNESS = 0.02
+_TILE = 96
 
 
 class Label(IntEnum):
@@ -49,31 +51,44 @@ def _rule(code: int) -> Label:
     return Label.SLOPE_HILL
 
 
-_TABLE = np.array([_rule(code) for code in range(256)], np.uint8)
-_BITS = (1 << np.arange(7)).astype(np.uint8)
+_TABLE = np.array([_rule(code) for code in range(128)], np.uint8)
+_BITS = (2.0 ** np.arange(7)).astype(np.float32)
+# From (dxx, dxy, dyy) to the mean curvature and the two parts of the Hessian that turn with it.
+_INVARIANTS = np.array([[0.5, 0, 0.5], [0.5, 0, -0.5], [0, 1, 0]], np.float32)
+# From (k1, k2, |k1|, |k2|, |g1|, |g2|, flat_slope, flat_curve) to seven tests, passed if positive.
+_TESTS = np.array(
+    [
+        [1, 0, 0, 0, 0, 0, 0, -1],
+        [0, 1, 0, 0, 0, 0, 0, -1],
+        [-1, 0, 0, 0, 0, 0, 0, -1],
+        [0, -1, 0, 0, 0, 0, 0, -1],
+        [0, 0, 0.7, 0, -1, 0, 1, 0],
+        [0, 0, 0, 0.7, 0, -1, 1, 0],
+        [1, 1, 0, 0, 0, 0, 0, 0],
+    ],
+    np.float32,
+)
 
 
-def classify(surface: Surface, flat_slope: float, flat_curve: float) -> np.ndarray:
-    """Return the (H, W) uint8 `Label` of each pixel.
+def classify(surface: np.ndarray, flat_slope: float, flat_curve: float) -> np.ndarray:
+    """Return the (H, W) uint8 `Label` of each pixel of a (5, H, W) surface.
 
     Along each principal direction i of the Hessian, with eigenvalues k1 >= k2, the surface curves
     up (ki > `flat_curve`), curves down or is straight. It is level if its slope gi along that
     direction vanishes within the pixel: |gi| < 0.7 |ki| + `flat_slope`.
     """
-    dx, dy, dxx, dxy, dyy = surface
-    mean = cv2.addWeighted(dxx, 0.5, dyy, 0.5, 0)
-    radius, double_angle = cv2.cartToPolar(dxx - mean, dxy)
-    slope, heading = cv2.cartToPolar(dx, dy)
-    curves, slopes = np.empty((2, 2, *dx.shape), np.float32)
-    np.add(mean, radius, out=curves[0])
-    np.subtract(mean, radius, out=curves[1])
-    cv2.polarToCart(slope, cv2.scaleAdd(double_angle, -0.5, heading), slopes[0], slopes[1])
-    tests = np.empty((7, *dx.shape), bool)
-    np.greater(curves, flat_curve, out=tests[0:2])
-    np.less(curves, -flat_curve, out=tests[2:4])
-    np.less(np.abs(slopes) - 0.7 * np.abs(curves), flat_slope, out=tests[4:6])
-    np.greater(mean, 0, out=tests[6])
-    return cv2.LUT(np.einsum("i,ijk->jk", _BITS, tests.view(np.uint8)), _TABLE)
+    rows = surface.reshape(5, -1)
+    parts = _INVARIANTS.dot(rows[2:])
+    radius, double_angle = cv2.cartToPolar(parts[1:2], parts[2:3])
+    slope, heading = cv2.cartToPolar(rows[0:1], rows[1:2])
+    terms = np.empty((8, rows.shape[1]), np.float32)
+    np.add(parts[:1], radius, out=terms[0:1])
+    np.subtract(parts[:1], radius, out=terms[1:2])
+    terms[2:4], terms[6], terms[7] = terms[:2], flat_slope, flat_curve
+    cv2.polarToCart(slope, heading - 0.5 * double_angle, terms[4:5], terms[5:6])
+    np.abs(terms[2:6], out=terms[2:6])
+    passed = cv2.threshold(_TESTS.dot(terms), 0, 1, cv2.THRESH_BINARY)[1]
+    return _TABLE.take(_BITS.dot(passed).astype(np.intp)).reshape(surface.shape[1:])
 
 
 def terrain_map(grey: np.ndarray, sigma: float) -> np.ndarray:
@@ -84,5 +99,13 @@ def terrain_map(grey: np.ndarray, sigma: float) -> np.ndarray:
     'PIT'
     """
     length = (sigma * sigma + 2) ** 0.5  # The 5x5 fit adds a variance of 2.
-    flat = _FLATNESS * max(float(cv2.meanStdDev(grey)[1][0, 0]), 1.0) / length
-    return classify(fit_surface(smooth(grey, sigma)), flat, flat / length)
+    flat = _FLATNESS * max(cv2.meanStdDev(grey)[1].item(), 1.0) / length
+    if max(grey.shape) <= _TILE:
+        return classify(fit_surface(grey, sigma), flat, flat / length)
+    labels, rim = np.empty(grey.shape, np.uint8), footprint(sigma)
+    for y, x in product(range(0, grey.shape[0], _TILE), range(0, grey.shape[1], _TILE)):
+        top, left = min(y, rim), min(x, rim)
+        tile = grey[y - top : y + _TILE + rim, x - left : x + _TILE + rim]
+        inner = fit_surface(tile, sigma)[:, top : top + _TILE, left : left + _TILE]
+        labels[y : y + _TILE, x : x + _TILE] = classify(inner, flat, flat / length)
+    return labels

@@ -37,13 +37,11 @@ class Grid:
         basis = np.array([ones, 1j * ones, points, 1j * points])
         return np.array([basis.real, basis.imag], np.float32)
 
-    def cut(self, frame: Frame, centre: complex, axis: complex, mirror: bool = False) -> np.ndarray:
-        """Return one (height, width) uint8 patch of a frame, flipped if `mirror`."""
+    def cut(self, frame: Frame, centre: complex, axis: complex) -> np.ndarray:
+        """Return one (height, width) uint8 patch of a frame."""
         across = axis / self.spacing
         down = 1j * across
         start = centre + self.corner * axis
-        if mirror:
-            start, across = start + (self.width - 1) * across, -across
         matrix = ((across.real, down.real, start.real), (across.imag, down.imag, start.imag))
         return frame.sample(np.array(matrix), (self.width, self.height))
 

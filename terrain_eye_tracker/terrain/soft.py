@@ -10,7 +10,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from .surface import CHEBYSHEV, ORDERS
+from .surface import ORDERS_X, ORDERS_Y, derivative_matrices
 
 RELIEF_ZERO, RELIEF_UNIT = 128, 32
 
@@ -44,11 +44,10 @@ def standardise(patches: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
 def _operators(side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the fit at every second pixel as a matrix, where its results lie, and a blur."""
     cells = (side - 3) // 2
-    fit = np.zeros((3, cells, side), np.float32)
-    for cell in range(cells):
-        fit[:, cell, 2 * cell : 2 * cell + 5] = CHEBYSHEV * np.array([[1], [2], [3]])
+    weights = np.array([1, 2, 3], np.float32)[:, None, None]  # Gives the orders a like size.
+    fit = derivative_matrices(side, 0)[:, 2:-2:2] * weights
     place = np.arange(9 * cells * cells).reshape(3, cells, 3, cells)
-    chosen = np.stack([place[ny, :, nx] for nx, ny in ((0, 0), *ORDERS)])
+    chosen = place[[0, *ORDERS_Y], :, [0, *ORDERS_X]]
     blur = np.exp(-0.5 * (np.subtract.outer(range(cells), range(cells)) / 2.5) ** 2)
     return fit.reshape(-1, side), chosen, (blur / blur.sum(1, keepdims=True)).astype(np.float32)
 

@@ -1,7 +1,6 @@
 """The local quadratic surface under each pixel, fitted with discrete Chebyshev polynomials."""
 
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -9,19 +8,9 @@ import numpy as np
 _X = np.arange(-2, 3, dtype=np.float32)
 # The polynomials 1, x and x^2 - 2 are orthogonal on five points, so each least-squares coefficient
 # is one correlation. Row n gives the n-th derivative.
-CHEBYSHEV = np.stack([_X**0 / 5, _X / 10, (_X**2 - 2) / 7])
-# (order in x, order in y) of each field of `Surface`.
-ORDERS = ((1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
-
-
-class Surface(NamedTuple):
-    """Gradient and Hessian of the fitted surface, each (H, W) float32."""
-
-    dx: np.ndarray
-    dy: np.ndarray
-    dxx: np.ndarray
-    dxy: np.ndarray
-    dyy: np.ndarray
+_CHEBYSHEV = np.stack([_X**0 / 5, _X / 10, (_X**2 - 2) / 7])
+# The orders in x and in y of dx, dy, dxx, dxy and dyy.
+ORDERS_X, ORDERS_Y = [1, 0, 2, 1, 0], [0, 1, 0, 1, 2]
 
 
 @cache
@@ -38,11 +27,36 @@ def smooth(image: np.ndarray, sigma: float) -> np.ndarray:
     return _filter(image, _gaussian(sigma), _gaussian(sigma))
 
 
-def fit_surface(height: np.ndarray) -> Surface:
-    """Fit z = f(x, y) to the 5x5 heights around each pixel and return its derivatives.
+def footprint(sigma: float) -> int:
+    """Return how many pixels away a height can still affect the fit."""
+    return len(_gaussian(sigma)) // 2 + 2
 
-    >>> y, x = np.mgrid[-4:5, -4:5].astype(np.float32)
-    >>> round(float(fit_surface(3 * x * x + y).dxx[4, 4]), 3)
-    6.0
+
+def derivative_matrices(length: int, sigma: float) -> np.ndarray:
+    """Return (3, length, length) matrices: matrix n takes a line of heights to its n-th derivative.
+
+    Each smooths (unless `sigma` is 0) and then fits; the line's ends are repeated.
     """
-    return Surface(*[_filter(height, CHEBYSHEV[nx], CHEBYSHEV[ny]) for nx, ny in ORDERS])
+    heights, one = np.eye(length, dtype=np.float32), _CHEBYSHEV[0, :1] * 5
+    heights = _filter(heights, one, _gaussian(sigma)) if sigma else heights
+    return np.stack([_filter(heights, one, kernel) for kernel in _CHEBYSHEV])
+
+
+@lru_cache(maxsize=16)
+def _operators(shape: tuple[int, int], sigma: float) -> tuple[np.ndarray, np.ndarray]:
+    down = derivative_matrices(shape[0], sigma)[ORDERS_Y].reshape(-1, shape[0])
+    return down, derivative_matrices(shape[1], sigma)[ORDERS_X].transpose(0, 2, 1).copy()
+
+
+def fit_surface(height: np.ndarray, sigma: float) -> np.ndarray:
+    """Smooth, fit z = f(x, y) to the 5x5 heights around each pixel, and return its derivatives.
+
+    The result is (5, H, W): dx, dy, dxx, dxy, dyy. It takes two matrix products, which suits
+    small patches; `terrain_map` cuts large pictures into tiles.
+
+    >>> y, x = np.mgrid[-6:7, -6:7]
+    >>> fit_surface(3 * x * x + y, 1.0)[1:3, 6, 6].round(3).tolist()
+    [1.0, 6.0]
+    """
+    down, across = _operators(height.shape, sigma)
+    return down.dot(height.astype(np.float32)).reshape(5, *height.shape) @ across

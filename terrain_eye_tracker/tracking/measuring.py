@@ -23,6 +23,7 @@ _EYE_SURE = 1.5
 _CLOSED = 0.5
 # Spacings.
 _SMALL_STEP = 0.1
+_ASTRAY = 0.25
 _RIGID = 0.1
 _RING = [cmath.rect(0.45, step * math.pi / 3) for step in range(6)]  # Where a jolt may land.
 
@@ -76,10 +77,10 @@ class Gauge:
             )
         if not self._refines or pose_gap(pupils.pose, pose) > _SMALL_STEP:
             pupils = self._pupils(frame, pose)
-        if pose_gap(pupils.pose, pose) > 2.5 * _SMALL_STEP:
-            return Measurement(Reason.EYES_HIDDEN, pose, odds)
         measured = self._conclude(frame, pupils, odds)
-        return measured._replace(pose=pose) if measured.reason is Reason.EYES_HIDDEN else measured
+        if measured.reason is Reason.EYES_HIDDEN or pose_gap(pupils.pose, pose) > _ASTRAY:
+            return Measurement(Reason.EYES_HIDDEN, pose if odds > _FACE_FOUND else None, odds)
+        return measured
 
     def _judge(self, frame: Frame, poses: list[Pose]) -> tuple[Pose, float]:
         aligned, odds = judge_faces(self._model, frame, np.array(poses))

@@ -13,6 +13,7 @@ from .result import Person, Reason, State
 from .steadying import steadied
 
 _PREDICTION_S = 0.12  # Motion is extrapolated no further than this.
+_FAMILIAR = 0.2  # Unrelated terrain reaches this many nats above the threshold by chance.
 _LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
 
 
@@ -30,6 +31,8 @@ class Track:
     def start(self, frame: Frame, measured: Measurement, now: float) -> None:
         """Take the pose that a detection led to, with no memory of motion."""
         self._velocity, self._posed_at = 0j, -math.inf
+        if self._open_at == -math.inf:  # Eyes that are closed at first sight may be blinking.
+            self._open_at = now
         self._accept(frame, None, measured, now)
 
     def follow(self, frame: Frame, gauge: Gauge, now: float) -> None:
@@ -44,7 +47,10 @@ class Track:
             self.reason = Reason.EYES_HIDDEN
             return
         self._unverified += 1
-        verify = self._unverified >= settings.verify_every or self.reason is not Reason.OK
+        changed = sum(match.fits) / 2 < settings.mi_threshold + _FAMILIAR
+        verify = (
+            changed or self._unverified >= settings.verify_every or self.reason is not Reason.OK
+        )
         others = [expected, self.pose] if abs(step) > 0.1 * abs(second - first) else [expected]
         measured = gauge.measure(frame, _rigid(match, expected), others, verify)
         self._accept(frame, view, measured, now)
@@ -66,7 +72,7 @@ class Track:
             self._velocity += 0.7 * (step / max(elapsed, 0.004) - self._velocity)
         self._shown = steadied(self._shown, pose, elapsed, settings.steadying_s)
         self.pose, self._posed_at = pose, now
-        if self.reason is not Reason.EYES_HIDDEN:
+        if self.placed:
             self._seen_at = now
         if self.reason is Reason.OK:
             self._open_at = now
@@ -81,10 +87,17 @@ class Track:
         """Tell whether the eyes have been out of sight for too long to go on."""
         return now - self._seen_at > self._settings.coast_s
 
-    def person(self, now: float) -> Person | None:
-        """Return what users may rely on; None while the eyes stay closed."""
-        if now - self._open_at > max(self._settings.closed_s, self._settings.coast_s):
-            return None
+    @property
+    def placed(self) -> bool:
+        """Whether the last frame showed both eyes, open or closed."""
+        return self.reason is Reason.OK or self.reason is Reason.BLINK
+
+    def awake(self, now: float) -> bool:
+        """Tell whether the eyes were open lately enough for users to rely on this person."""
+        return now - self._open_at <= max(self._settings.closed_s, self._settings.coast_s)
+
+    def person(self) -> Person:
+        """Return what users are told."""
         state = State.TRACKING if self.reason is Reason.OK else State.COASTING
         eyes = to_pair(self._shown, to_probability(self._face_odds), self._settings)
         return Person(self.track_id, state, self.reason, eyes)

@@ -65,7 +65,8 @@ class EyeTracker:
             self._size = frame.width, frame.height
             self.reset()
         self._clock.advance(stamp)
-        now, kept = self._clock.now, list[Track]()
+        now = self._clock.now
+        kept: list[Track] = []
         for track in self._tracks:
             track.follow(frame, self._gauge, now)
             if track.gone(now):
@@ -78,7 +79,7 @@ class EyeTracker:
     def claim_search(self) -> bool:
         """Tell whether the last frame should be searched; if so, the next is a period away."""
         now, period = self._clock.now, self.settings.search_period_s
-        held = [t for t in self._tracks if t.reason in (Reason.OK, Reason.BLINK) and t.person(now)]
+        held = [t for t in self._tracks if t.placed and t.awake(now)]
         if len(held) >= self.settings.max_people:
             return False
         if held and len(held) == len(self._tracks):
@@ -97,12 +98,12 @@ class EyeTracker:
 
     def _consider(self, frame: Frame, pose: Pose, score: float) -> None:
         settings, now = self.settings, self._clock.now
-        placed = [track for track in self._tracks if track.reason in (Reason.OK, Reason.BLINK)]
+        placed = [track for track in self._tracks if track.placed]
         if any(same_face(pose, track.pose) for track in placed):
             return
         missing = [t for t in self._tracks if t not in placed and _could_be(pose, t.pose)]
         track = min(missing, key=lambda track: abs(track.pose[0] - pose[0]), default=None)
-        awake = [each for each in self._tracks if each.person(now)]
+        awake = [each for each in self._tracks if each.awake(now)]
         if not track and (score < settings.lock_score or len(awake) >= settings.max_people):
             return
         measured = self._gauge.measure(frame, pose, [pose], verify=True)
@@ -125,13 +126,13 @@ class EyeTracker:
 
     def _result(self) -> TrackResult:
         now = self._clock.now
-        awake = [(track, person) for track in self._tracks if (person := track.person(now))]
+        awake = [track for track in self._tracks if track.awake(now)]
         if not awake:
             return TrackResult(State.LOST, Reason.EYES_CLOSED) if self._tracks else self._nobody
-        track, chosen = awake[0]
-        if track is not self._tracks[0]:  # Whoever takes over stays the chosen person.
-            self._tracks.sort(key=lambda each: each is not track)
-        people = tuple([person for _, person in awake])
+        if awake[0] is not self._tracks[0]:  # Whoever takes over stays the chosen person.
+            self._tracks.sort(key=lambda each: each is not awake[0])
+        people = tuple(map(Track.person, awake))
+        chosen = people[0]
         return TrackResult(chosen.state, chosen.reason, chosen.eyes, chosen.track_id, people)
 
 

@@ -68,13 +68,29 @@ def _add_glare(image: np.ndarray, pose: np.ndarray, rng: Rng) -> None:
     _blend(image, mask, min(255, image.max() * rng.uniform(1, 1.5)), 0.3 + 0.015 * spacing)
 
 
+def _add_glints(image: np.ndarray, pose: np.ndarray, rng: Rng) -> None:
+    """Scatter the small, sharp reflections of lamps and windows, alike in both lenses."""
+    spacing, mask = abs(pose[1] - pose[0]), np.zeros(image.shape, np.uint8)
+    cluster = complex(rng.normal(0, 0.1), rng.normal(-0.06, 0.08))
+    places = [eye + (cluster + complex(*rng.normal(0, 0.04, 2))) * spacing for eye in pose]
+    for _ in range(rng.integers(2, 8)):
+        shift = complex(rng.normal(0, 0.08), rng.normal(0, 0.05)) * spacing
+        radii = complex(log_uniform(rng, 0.01, 0.12), log_uniform(rng, 0.006, 0.03)) * spacing
+        turn, strength = rng.normal(0, 45), rng.uniform(70, 255)
+        for place in places:
+            if rng.random() < 0.8:
+                _ellipse(mask, place + shift, radii, turn, strength)
+    _blend(image, mask, min(255, image.max() * rng.uniform(1, 2)), 0.3 + 0.006 * spacing)
+
+
 def _add_cover(image: np.ndarray, pose: np.ndarray, rng: Rng, reach: float) -> tuple[bool, bool]:
     """Lay a hand-like blob on the face, and tell which pupils it hides."""
     axis, mask = pose[1] - pose[0], np.zeros(image.shape, np.uint8)
     centre = pose.mean() + complex(rng.normal(0, 0.6), rng.uniform(-0.4, reach)) * axis
     radii = complex(rng.uniform(0.3, 0.9), rng.uniform(0.15, 0.5)) * abs(axis)
     _ellipse(mask, centre, radii, rng.uniform(0, 180), 255)
-    shade = image.mean() * rng.uniform(0.3, 1.5) * (1 + 0.15 * _smooth_field(rng, mask.shape, 8))
+    texture = rng.uniform(0, 0.3) * _smooth_field(rng, mask.shape, int(rng.integers(4, 20)))
+    shade = image.mean() * rng.uniform(0.3, 1.5) * np.exp(texture)
     _blend(image, mask, shade, 0.3 + rng.uniform(0, 0.03) * abs(axis))
     hidden = [cv2.getRectSubPix(mask, (1, 1), (eye.real, eye.imag))[0, 0] > 127 for eye in pose]
     return hidden[0], hidden[1]
@@ -157,8 +173,10 @@ def face_scene(
         _add_rims(image, pose, rng)
     if rng.random() < (0.45 if rims or portrait.glasses else 0.05):
         _add_glare(image, pose, rng)
+    if eyes_only and rng.random() < (0.5 if rims or portrait.glasses else 0.1):
+        _add_glints(image, pose, rng)
     covered = (False, False)
-    if rng.random() < 0.12:
+    if rng.random() < (0.17 if eyes_only else 0.12):
         covered = _add_cover(image, pose, rng, 0.4 if eyes_only else 1.6)
     return Scene(photograph(image, rng, spacing), pose, covered)
 
