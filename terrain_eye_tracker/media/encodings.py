@@ -78,8 +78,8 @@ def frame_from_image(
     if name not in _LAYOUTS:
         raise ImageError(f"the encoding {message.encoding!r} is unknown; use {', '.join(_LAYOUTS)}")
     layout, mosaic = _LAYOUTS[name], name.startswith("bayer")
-    if mosaic and min(message.width, message.height) < 4:
-        raise ImageError(f"a Bayer image of {message.width}x{message.height} is too small")
+    if min(message.width, message.height) < 4:
+        raise ImageError(f"the image is only {message.width}x{message.height}")
     step, pixel = _row_bytes(message, layout), layout.channels * layout.depth
     kind = np.dtype(f"{'>' if message.is_bigendian else '<'}u{layout.depth}")
     shape = (message.height, message.width, layout.channels)[: 2 + (layout.channels > 1)]

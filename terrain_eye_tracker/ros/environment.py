@@ -2,6 +2,7 @@
 
 import os
 import random
+import socket
 from collections.abc import Mapping
 from importlib.metadata import distributions
 from pathlib import Path
@@ -21,10 +22,20 @@ def large_image_variables(environment: Mapping[str, str] = os.environ) -> dict[s
     return dict.fromkeys(_PROFILE_VARIABLES[renamed:], str(PROFILE))
 
 
+def _is_free(domain: int) -> bool:
+    """Tell whether the port of a domain's first participant is unused on this machine."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        try:
+            probe.bind(("127.0.0.1", 7410 + 250 * domain))
+        except OSError:
+            return False
+    return True
+
+
 def private_variables() -> dict[str, str]:
     """Return variables that keep nodes to this machine and away from a robot's usual domain."""
-    taken = os.environ.get("ROS_DOMAIN_ID")
-    domains = [str(domain) for domain in range(50, 100) if str(domain) != taken]
+    usual = os.environ.get("ROS_DOMAIN_ID")
+    domains = [str(domain) for domain in range(50, 100) if str(domain) != usual and _is_free(domain)]
     variables = {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_DOMAIN_ID": random.SystemRandom().choice(domains),
