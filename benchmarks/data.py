@@ -28,6 +28,9 @@ def fitted(image, size):
 
 
 def frames_of(path, size=(640, 480)):
-    """Yield a clip's BGR frames at `size`, with their stamps."""
-    for frame, stamp in VideoReader(str(path)):
+    """Yield a clip's BGR frames at `size`, with their stamps.
+
+    It is decoded first, so that the decoder's threads cannot run during a timed call.
+    """
+    for frame, stamp in list(VideoReader(str(path))):
         yield fitted(frame.pixels, size), stamp

@@ -44,7 +44,7 @@ def our_costs(frames, **settings):
 
 
 def tracking(data):
-    """Frames are decoded between calls, as in use, and MediaPipe is handed RGB for free."""
+    """Each frame is made between calls, which cools the caches. MediaPipe gets RGB for free."""
     locked, every = ([], []), ([], [])
     for path in labelled_clips(data / "eval" / "clips"):
         with peer.for_video() as mesh:

@@ -67,13 +67,13 @@ class Settings(DetectorSettings):
         1.0, "How long closed eyes count as a blink before they are LOST", "seconds", (0.0, 60.0)
     )
     search_period_s: float = setting(
-        0.13,
+        0.15,
         "Time between searches while nobody is tracked; longer saves CPU and delays the lock",
         "seconds",
         (0.0, 10.0),
     )
     lock_score: float = setting(
-        0.999,
+        0.995,
         "Least pair posterior that starts a lock; above min_score, as video offers many chances "
         "of a false one",
         limits=(0.0, 1.0),
@@ -85,13 +85,13 @@ class Settings(DetectorSettings):
         0.4, "Weight of nearness in the fit, which keeps a match off the brow", "nats", (0.0, 5.0)
     )
     match_spacing_px: float = setting(
-        24.0,
+        22.0,
         "Eye spacing that the eyes are resampled to for matching; 0 keeps the picture's own",
         "pixels",
         (0.0, 200.0),
     )
     search_margin_px: float = setting(
-        5.0,
+        2.0,
         "Added to the eye patch's width and height to give the search area",
         "pixels of the scale in use",
         (0.0, 100.0),

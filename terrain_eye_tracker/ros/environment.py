@@ -35,7 +35,9 @@ def _is_free(domain: int) -> bool:
 def private_variables() -> dict[str, str]:
     """Return variables that keep nodes to this machine and away from a robot's usual domain."""
     usual = os.environ.get("ROS_DOMAIN_ID")
-    domains = [str(domain) for domain in range(50, 100) if str(domain) != usual and _is_free(domain)]
+    domains = [
+        str(domain) for domain in range(50, 100) if str(domain) != usual and _is_free(domain)
+    ]
     variables = {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_DOMAIN_ID": random.SystemRandom().choice(domains),

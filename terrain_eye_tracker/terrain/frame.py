@@ -51,8 +51,9 @@ class Frame:
         self.pixels, self._bgr_code = pixels, bgr_code
         self._to_grey = to_grey or grey_converter(pixels)
         # OpenCV would copy the whole of a strided or byte-swapped array on each call.
-        packed = pixels[0].flags.c_contiguous and pixels.strides[0] > 0
-        self._crop_first = mosaic or not (packed and pixels.flags.aligned and pixels.dtype.isnative)
+        flags = pixels.flags
+        packed = flags.c_contiguous or (pixels[0].flags.c_contiguous and pixels.strides[0] > 0)
+        self._crop_first = mosaic or not (packed and flags.aligned and pixels.dtype.isnative)
 
     @classmethod
     def of(cls, image: "np.ndarray | Frame") -> "Frame":

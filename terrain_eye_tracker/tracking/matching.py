@@ -87,12 +87,15 @@ class View:
         grey = layout.grid.cut(frame, pose[0] + axis / 2, axis)
         self._labels = terrain_map(grey, settings.smoothing_px).ravel()
         self._pits = (self._labels == layout.wanted).nonzero()[0]
+        self._matched_pits = [complex(math.inf)] * 2
 
     def match(self, templates: Templates) -> Match:
         """Maximise f = MI + weight * exp(-distance / spacing): at pits, then maybe all over."""
         fits, points = [-math.inf, -math.inf], list(self._layout.homes)
         self._improve(templates, self._pits, fits, points)
         at_pits = min(fits) >= self._threshold
+        if at_pits:
+            self._matched_pits = points
         for eye in (0, 1):
             if fits[eye] < self._threshold:
                 self._improve(templates, self._layout.whole_areas[eye], fits, points)
@@ -118,16 +121,17 @@ class View:
     def templates(self, pose: Pose) -> Templates | None:
         """Cut the next frame's templates at `pose`; None if that is outside the search areas."""
         layout, places, offsets = self._layout, [], []
-        pits = self._pits.tolist()
-        for home, pupil in zip(layout.homes, pose, strict=True):
+        for home, pupil, matched in zip(layout.homes, pose, self._matched_pits, strict=True):
             point = (pupil - self._origin) / self._pixel
             away = point - home
             if abs(away.real) > layout.reach_x or abs(away.imag) > layout.reach_y:
                 return None
-            place, nearest = layout.place(point), _SNAP * layout.spacing
-            for pit in pits:
-                if (distance := abs(layout.points[pit] - point)) < nearest:
-                    place, nearest = pit, distance
+            if abs(matched - point) >= _SNAP * layout.spacing:
+                pits = (layout.points[pit] for pit in self._pits.tolist())
+                matched = min(pits, key=lambda pit: abs(pit - point), default=point)
+            place = layout.place(
+                matched if abs(matched - point) < _SNAP * layout.spacing else point
+            )
             places.append([place])
             offsets.append(point - layout.points[place])
         return Templates(self._labels.take(layout.patch + places), (offsets[0], offsets[1]))

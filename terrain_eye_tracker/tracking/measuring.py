@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +19,22 @@ from .result import Reason
 _FACE_KEPT = -1.0  # Holding a face needs less evidence than finding one.
 _FACE_FOUND = 2.0
 _FACE_SURE = 4.0
-_EYE_SEEN = -1.0
-_EYE_SURE = 1.5
+_FACE_CLEAR = 8.0
+_EYE_IN_CLEAR_FACE = -3.0
 _CLOSED = 0.5
 # Spacings.
 _SMALL_STEP = 0.1
 _ASTRAY = 0.25
 _RIGID = 0.1
 _RING = [cmath.rect(0.45, step * math.pi / 3) for step in range(6)]  # Where a jolt may land.
+
+
+class Doubt(float, Enum):
+    """The log odds that both eyes must reach for the mixture's check to be skipped."""
+
+    NONE = 1.5
+    SOME = 5.0
+    FULL = math.inf
 
 
 class Measurement(NamedTuple):
@@ -53,14 +62,15 @@ class Gauge:
         self._model, self._refines = model, settings.refine_pupils
         self.verifies = bool(settings.verify_every and settings.soft_terrain)
 
-    def measure(self, frame: Frame, guess: Pose, others: list[Pose], verify: bool) -> Measurement:
-        """Measure at `guess`. In doubt, or to `verify`, the mixture looks there and at `others`.
+    def measure(self, frame: Frame, guess: Pose, others: list[Pose], doubt: Doubt) -> Measurement:
+        """Measure at `guess`. If `doubt` remains, the mixture looks there and at `others`.
 
         `others` run from where the eyes were expected to where they last were.
         """
         pupils = self._pupils(frame, guess)
-        plain = min(pupils.seen) > _EYE_SURE and axis_change(pupils.pose, others[0]) < _RIGID
-        if not self.verifies or (plain and not verify):
+        seen = min(pupils.seen)
+        plain = seen > Doubt.NONE and axis_change(pupils.pose, others[0]) < _RIGID
+        if not self.verifies or (plain and seen > doubt):
             return self._conclude(frame, pupils, None)
         pose, odds = self._judge(frame, [pupils.pose if plain else guess])
         if odds < _FACE_SURE:
@@ -90,13 +100,15 @@ class Gauge:
 
     def _pupils(self, frame: Frame, pose: Pose) -> Pupils:
         if not self._refines:
-            return Pupils(pose, (math.inf, math.inf), -math.inf)
+            return Pupils(pose, (Doubt.SOME, Doubt.SOME), -math.inf)
         return settle_on_pupils(self._model.networks["pupil"], frame, pose, _SMALL_STEP)
 
     def _conclude(self, frame: Frame, pupils: Pupils, odds: float | None) -> Measurement:
         pose = pupils.pose
         if not in_view(pose, frame) or abs(pose[1] - pose[0]) < 0.7 * SMALLEST_SPACING:
             return Measurement(Reason.LEFT_VIEW)
-        if min(pupils.seen) < _EYE_SEEN:
+        # A hand lowers the face's odds along with the eye's; a reflection in a lens does not.
+        clear = min(max(((odds or 0) - _FACE_SURE) / (_FACE_CLEAR - _FACE_SURE), 0), 1)
+        if min(pupils.seen) < clear * _EYE_IN_CLEAR_FACE:
             return Measurement(Reason.EYES_HIDDEN, None, odds)
         return Measurement(Reason.BLINK if pupils.closed > _CLOSED else Reason.OK, pose, odds)

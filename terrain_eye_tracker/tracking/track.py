@@ -8,12 +8,12 @@ from ..detection.pupils import Pose
 from ..settings import Settings
 from ..terrain.frame import Frame
 from .matching import Match, View, layout_for
-from .measuring import Gauge, Measurement, axis_change
+from .measuring import Doubt, Gauge, Measurement, axis_change
 from .result import Person, Reason, State
 from .steadying import steadied
 
 _PREDICTION_S = 0.12  # Motion is extrapolated no further than this.
-_FAMILIAR = 0.2  # Unrelated terrain reaches this many nats above the threshold by chance.
+_FAMILIAR = 0.25  # Unrelated terrain reaches this many nats above the threshold by chance.
 _LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
 
 
@@ -48,11 +48,10 @@ class Track:
             return
         self._unverified += 1
         changed = sum(match.fits) / 2 < settings.mi_threshold + _FAMILIAR
-        verify = (
-            changed or self._unverified >= settings.verify_every or self.reason is not Reason.OK
-        )
+        due = self._unverified >= settings.verify_every or not self.placed
+        doubt = Doubt.FULL if due else Doubt.SOME if changed else Doubt.NONE
         others = [expected, self.pose] if abs(step) > 0.1 * abs(second - first) else [expected]
-        measured = gauge.measure(frame, _rigid(match, expected), others, verify)
+        measured = gauge.measure(frame, _rigid(match, expected), others, doubt)
         self._accept(frame, view, measured, now)
 
     def _convincing(self, match: Match, expected: Pose) -> bool:
