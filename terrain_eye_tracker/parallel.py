@@ -36,3 +36,5 @@ def in_parallel(
         signal.signal(signal.SIGINT, handler)
     with pool:
         yield from pool.imap(work, items, chunksize=max(1, min(8, len(items) // (8 * jobs))))
+        pool.close()
+        pool.join()

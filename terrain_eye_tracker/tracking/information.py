@@ -8,8 +8,11 @@ from ..terrain.labels import Label
 
 _LABELS = len(Label)
 _JOINT = _LABELS * _LABELS
-_BINS = _JOINT + 2 * _LABELS  # The joint histogram, then each patch's own.
-_SIGNS = np.where(np.arange(_BINS) < _JOINT, 1.0, -1.0)
+# From a joint histogram to the two patches' own, and each bin's sign in H(X) + H(Y) - H(X, Y).
+_MARGINALS = np.hstack(
+    [np.repeat(np.eye(_LABELS), _LABELS, 0), np.tile(np.eye(_LABELS), (_LABELS, 1))]
+).astype(np.float32)
+_SIGNS = np.repeat([1.0, -1.0], _MARGINALS.shape)
 
 
 @cache
@@ -21,20 +24,20 @@ def _p_log_p(samples: int) -> np.ndarray:
 
 @cache
 def _first_bins(count: int) -> np.ndarray:
-    return (np.array([[0], [_JOINT], [_JOINT + _LABELS]]) + _BINS * np.arange(count))[..., None]
+    return _JOINT * np.arange(count)[:, None]
 
 
 def mutual_information(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return I(X, Y) in nats between matching rows of two (N, P) arrays of labels.
 
-    I = H(X) + H(Y) - H(X, Y), with all the histograms from one `bincount`.
+    I = H(X) + H(Y) - H(X, Y), with all the joint histograms from one `bincount`.
 
     >>> first = np.array([[0, 0, 1, 1], [0, 0, 1, 1]])
     >>> mutual_information(first, np.array([[5, 5, 2, 2], [5, 2, 5, 2]])).round(3).tolist()
     [0.693, 0.0]
     """
     count, samples = first.shape
-    bins = np.array((first * _LABELS + second, first, second), np.intp)
-    bins += _first_bins(count)
-    counts = np.bincount(bins.ravel(), minlength=count * _BINS)
-    return _p_log_p(samples).take(counts).reshape(count, _BINS).dot(_SIGNS)
+    bins = _first_bins(count) + (first * _LABELS + second)
+    joint = np.bincount(bins.ravel(), minlength=count * _JOINT).reshape(count, _JOINT)
+    own = joint.astype(np.float32).dot(_MARGINALS).astype(np.intp)
+    return _p_log_p(samples).take(np.concatenate((joint, own), 1)).dot(_SIGNS)
