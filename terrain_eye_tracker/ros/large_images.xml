@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
 Fast DDS's default shared-memory segment is 512 kB, less than one image, so most frames are lost.
-This adds a larger one and nothing else: network transports and discovery stay as ROS sets them.
+This adds a larger one. Network transports and the range of discovery stay as ROS sets them.
 -->
 <dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <profiles>
@@ -17,6 +17,15 @@ This adds a larger one and nothing else: network transports and discovery stay a
         <userTransports>
           <transport_id>large_images</transport_id>
         </userTransports>
+        <!-- A new participant often misses the first reply, and would wait 3 s for the next. -->
+        <builtin>
+          <discovery_config>
+            <leaseAnnouncement>
+              <sec>0</sec>
+              <nanosec>500000000</nanosec>
+            </leaseAnnouncement>
+          </discovery_config>
+        </builtin>
       </rtps>
     </participant>
   </profiles>
