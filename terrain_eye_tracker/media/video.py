@@ -44,6 +44,9 @@ class VideoReader:
                 raise VideoError(f"camera {source} cannot be opened; is it plugged in and free?")
             raise VideoError(f"{source} is damaged or is not a video")
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        # OpenCV 4.6, which Ubuntu 24.04 ships, makes quarter turns the wrong way.
+        quarter_turn = self._capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
+        self._upside_down = quarter_turn and cv2.__version__.startswith("4.6.")
         sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
         check_size(*[int(self._capture.get(side)) for side in sides])
         fps = self._capture.get(cv2.CAP_PROP_FPS)
@@ -61,7 +64,7 @@ class VideoReader:
                 )
                 stamp = at if at > stamp else stamp + 1 / self.fps
                 count += 1
-                yield Frame(pixels), stamp
+                yield Frame(cv2.flip(pixels, -1) if self._upside_down else pixels), stamp
         finally:
             capture.release()
         if self.live:
