@@ -65,10 +65,17 @@ def test_real_blinks_coast_and_stay_on_the_eyes(data):
     labels = read_labels(path.with_suffix(".csv"), "frame")
     results = track(frame for frame, _ in VideoReader(str(path)))
     faces = [labels[str(index)][0] for index in range(len(results))]
-    assert set(states(results)) == {"TRACKING", "COASTING"}
-    assert max(error(r.eyes, face.eyes) for r, face in zip(results, faces, strict=True)) < 0.2
-    shut = [r for r, face in zip(results, faces, strict=True) if face.openness < 0.06]
-    assert {(r.state, r.reason) for r in shut} == {(State.COASTING, Reason.BLINK)}
+    assert set(states(results)) == {"TRACKING", "COASTING", "LOST"}
+    for index, (result, face) in enumerate(zip(results, faces, strict=True)):
+        if result.state is State.LOST:  # Twice in this clip the eyes stay shut for over a second.
+            assert result.reason is Reason.EYES_CLOSED
+            assert not any(before.openness >= 0.2 for before in faces[index - 29 : index + 1])
+        else:
+            assert error(result.eyes, face.eyes) < 0.2
+    # The label is for the less open eye, and one closed eye is not a blink.
+    shut = [r.reason for r, face in zip(results, faces, strict=True) if face.openness < 0.06]
+    assert set(shut) <= {Reason.OK, Reason.BLINK, Reason.EYES_CLOSED}
+    assert shut.count(Reason.OK) < 0.2 * len(shut)
 
 
 def test_real_closed_eyes_are_recognised(data):
