@@ -9,7 +9,7 @@ from ..threads import use_one_thread
 from .environment import large_image_variables
 
 _STOP = {signal.SIGINT, signal.SIGTERM}
-_POLL_S = 0.3
+_POLL_S = 0.2
 
 
 def run(name: str) -> int:
@@ -37,11 +37,18 @@ def run(name: str) -> int:
         print(f"{name}: {error}", file=sys.stderr)
         return 2
     executor = new_executor()
+    stopped: Future = Future()
+
+    def look_for_signal() -> None:
+        """A timer gets its turn even in an overloaded executor, where a timeout never comes."""
+        if signal.sigpending() & _STOP and not stopped.done():
+            stopped.set_result(None)
+
+    node.every(_POLL_S, look_for_signal)
     executor.add_node(node)
     try:
-        # Never without a timeout: the events executor would then spin hot and deaf.
-        while not signal.sigpending() & _STOP:
-            executor.spin_until_future_complete(Future(), timeout_sec=_POLL_S)
+        while not stopped.done():  # With no timeout, the events executor spins hot and deaf.
+            executor.spin_until_future_complete(stopped, timeout_sec=86400.0)
         node.stop()
     finally:
         executor.shutdown()

@@ -71,6 +71,7 @@ class EyeTracker:
             track.follow(frame, self._gauge, now)
             if track.gone(now):
                 self._nobody = TrackResult(State.LOST, track.reason)
+                self._searched_at = -math.inf  # Anybody may now take their place.
             elif not any(same_face(track.pose, other.pose) for other in kept):
                 kept.append(track)
         self._tracks = kept
