@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 import yaml
@@ -117,6 +118,12 @@ def two_hosts():
                 "link set wire up",
             ):
                 ip(host, line)
+        for name in names:  # Fast DDS ignores for good an interface that is not yet running.
+            show_link = ["ip", "-n", name, "link", "show", "wire"]
+            for _ in range(100):
+                if b"state UP" in subprocess.check_output(show_link):
+                    break
+                time.sleep(0.05)
         yield names
     finally:
         for name in names:
