@@ -1,6 +1,5 @@
-"""Score the defaults, the papers' method and MediaPipe side by side, or each addition's worth."""
+"""Score the defaults, the papers' method and MediaPipe side by side."""
 
-import time
 from functools import partial
 
 from benchmarks.data import ROOT, parser_for
@@ -13,23 +12,6 @@ from terrain_eye_tracker.training.scoring import percent_within
 from terrain_eye_tracker.training.sets import labelled_clips, read_set
 
 CROWD_RANGE = {"min_spacing": 0.012}  # 16 px in the largest picture.
-STILL_ADDITIONS = {
-    "Nothing (the defaults)": {},
-    "The pyramid": {"pyramid": False},
-    "The pit filter": {"pit_filter": False},
-    "The pair screen": {"pair_screen": False},
-    "Soft terrain": {"soft_terrain": False},
-    '"Nobody here"': {"min_score": 0},
-    "Pupil refinement": {"refine_pupils": False},
-}
-CLIP_ADDITIONS = {
-    "Nothing (the defaults)": {},
-    "Pupil refinement": {"refine_pupils": False},
-    "Verification": {"verify_every": 0},
-    "Both of those": {"refine_pupils": False, "verify_every": 0},
-    "Motion prediction": {"predict_motion": False},
-    "Steadying": {"steadying_s": 0},
-}
 
 
 def slashed(percentages):
@@ -86,35 +68,8 @@ def side_by_side(data, model):
     )
 
 
-def still_row(data, addition):
-    """Score every fourth picture, since some additions save a great deal of time."""
-    method, start = OurMethod(Settings(**STILL_ADDITIONS[addition])), time.process_time()
-    bioid, negatives = (
-        score_pictures(name, read_set(data / "eval" / name)[::4], method, 1)
-        for name in ("bioid", "negatives")
-    )
-    cost_ms = 1e3 * (time.process_time() - start) / (bioid.pictures + negatives.pictures)
-    within = slashed(reports.within([case.error for case in bioid.cases]))
-    return [addition, within, 100 * len(negatives.false_cases) / negatives.pictures, cost_ms]
-
-
-def clip_row(data, addition):
-    method = OurMethod(Settings(**CLIP_ADDITIONS[addition]))
-    clips = [score_video(method, path) for path in labelled_clips(data / "eval" / "clips")]
-    return [addition, slashed(reports.mean_within(clips)), reports.clip_remarks(clips)]
-
-
-def additions(data):
-    stills = in_parallel(partial(still_row, data), list(STILL_ADDITIONS), 0)
-    header = ["Turned off", "BioID", "False detections, %", "CPU ms a picture"]
-    clips = in_parallel(partial(clip_row, data), list(CLIP_ADDITIONS), 0)
-    tables = reports.table(header, stills), reports.table(["Turned off", "Clips", "Other"], clips)
-    return "\n\n".join(tables)
-
-
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("--additions", action="store_true", help="turn off one addition at a time")
     parser.add_argument("--model", help="score only this model file")
     given = parser.parse_args()
-    print(additions(given.data) if given.additions else side_by_side(given.data, given.model))
+    print(side_by_side(given.data, given.model))

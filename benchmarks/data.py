@@ -5,7 +5,11 @@ from pathlib import Path
 
 import cv2
 
+from terrain_eye_tracker.media.pictures import read_picture
 from terrain_eye_tracker.media.video import VideoReader
+from terrain_eye_tracker.rig.scene import Card
+from terrain_eye_tracker.training.corpus import is_held_out
+from terrain_eye_tracker.training.sets import read_set
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -16,6 +20,12 @@ def parser_for(description: str) -> argparse.ArgumentParser:
     default = ROOT.parent / "shared" / "data"
     parser.add_argument("--data", type=Path, default=default, help="holds train/ and eval/")
     return parser
+
+
+def held_out_cards(data):
+    """Return 40 faces from the training sets that the shipped model was not trained on."""
+    muct, lfw = ([*filter(is_held_out, read_set(data / "train" / n))] for n in ("muct", "lfw"))
+    return [Card(read_picture(one.path).bgr(), one.faces[0].eyes) for one in muct[::3] + lfw[:20]]
 
 
 def fitted(image, size):

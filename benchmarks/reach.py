@@ -7,14 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.data import parser_for
+from benchmarks.data import held_out_cards, parser_for
 from benchmarks.loop import closed_loop
 from benchmarks.scenes import show, with_noise
 from terrain_eye_tracker import EyeDetector, EyeTracker, State
 from terrain_eye_tracker.media.pictures import read_picture
 from terrain_eye_tracker.parallel import in_parallel
-from terrain_eye_tracker.rig.scene import Card, Place
-from terrain_eye_tracker.training.corpus import is_held_out
+from terrain_eye_tracker.rig.scene import Place
 from terrain_eye_tracker.training.reports import table
 from terrain_eye_tracker.training.scoring import FOUND, error
 from terrain_eye_tracker.training.sets import read_set
@@ -24,25 +23,25 @@ SPACINGS = (10, 12, 14, 16, 19.2, 30, 100, 240, 330, 400)
 ROLLS = (20, 35, 45, 50, 60, 90)
 
 
-def found_and_held(example, change):
-    """Tell whether a face is found at a new size or roll, and held on the way there from 60 px."""
-    card, rng = (
-        Card(read_picture(example.path).bgr(), example.faces[0].eyes),
-        np.random.default_rng(0),
-    )
-    tracker, (spacing, roll) = EyeTracker(), change
+def found_and_held(card, change):
+    """Tell whether a face is found at a new size or roll, and held on the way there from 60 px.
+
+    It is sought twice: by default, and with the search at its furthest.
+    """
+    tracker, rng, (spacing, roll) = EyeTracker(), np.random.default_rng(0), change
     for step, share in enumerate(np.linspace(0, 1, 30)):
         image, truth = show(320, 190, 60 * (spacing / 60) ** share, roll * share, card=card)
         around = slice(0, 480) if spacing > 60 else slice(90, 310)
         image[around] = with_noise(image[around], 2, rng)
         result = tracker.update(image, step / 30)
     held = result.state is State.TRACKING and result.track_id == 1
-    found = any(error(pair, truth) <= FOUND for pair in EyeDetector().detect(image))
-    return found, held and error(result.eyes, truth) <= FOUND
+    answers = (EyeDetector(**reach).detect(image) for reach in ({}, {"min_spacing": 0.02}))
+    found = [any(error(pair, truth) <= FOUND for pair in pairs) for pairs in answers]
+    return *found, held and error(result.eyes, truth) <= FOUND
 
 
-def rates(examples, change):
-    return (100 * np.mean([found_and_held(each, change) for each in examples], axis=0)).tolist()
+def rates(cards, change):
+    return (100 * np.mean([found_and_held(card, change) for card in cards], axis=0)).tolist()
 
 
 def yaw_rows(data):
@@ -76,15 +75,15 @@ def yaw_rows(data):
 
 if __name__ == "__main__":
     data = parser_for(__doc__).parse_args().data
-    examples = [*filter(is_held_out, read_set(data / "train" / "muct"))][::3]
-    examples += [*filter(is_held_out, read_set(data / "train" / "lfw"))][:20]
-    sizes = in_parallel(partial(rates, examples), [(spacing, 0) for spacing in SPACINGS], 0)
+    cards = held_out_cards(data)
+    sizes = in_parallel(partial(rates, cards), [(spacing, 0) for spacing in SPACINGS], 0)
     rows = [
         [f"{s:g}", f"{FOCAL_PX * 0.063 / s:.2f}", *r] for s, r in zip(SPACINGS, sizes, strict=True)
     ]
-    print(table(["Spacing, px", "Distance, m", "Found, %", "Held, %"], rows), end="\n\n")
-    rolls = in_parallel(partial(rates, examples), [(60, roll) for roll in ROLLS], 0)
-    rows = [[roll, *r] for roll, r in zip(ROLLS, rolls, strict=True)]
+    header = ["Spacing, px", "Distance, m", "Found, %", "Found with `min_spacing: 0.02`, %"]
+    print(table([*header, "Held, %"], rows), end="\n\n")
+    rolls = in_parallel(partial(rates, cards), [(60, roll) for roll in ROLLS], 0)
+    rows = [[roll, found, held] for roll, (found, _, held) in zip(ROLLS, rolls, strict=True)]
     print(table(["Roll, degrees", "Found, %", "Held, %"], rows), end="\n\n")
     header = ["Yaw, degrees", "Pictures", "Found, %", "Held, %"]
     print(table([*header, "Range error, real heads, %", "Simulated, %"], yaw_rows(data)))

@@ -37,7 +37,7 @@ class DetectorSettings(Declared):
     mirrored: bool = setting(False, "The picture is flipped left to right, as in a mirror")
     pyramid: bool = setting(True, "Search each face size at its own scale, not all at full size")
     smoothing_px: float = setting(
-        0.9, "Gaussian smoothing before the surface fit", "pixels of the scale in use", (0.3, 8.0)
+        0.6, "Gaussian smoothing before the surface fit", "pixels of the scale in use", (0.3, 8.0)
     )
     pit_filter: bool = setting(True, "Drop pits that look nothing like an eye before pairing them")
     pair_screen: bool = setting(True, "Drop and align pairs with a cheap model before the mixture")
@@ -85,7 +85,7 @@ class Settings(DetectorSettings):
         0.4, "Weight of nearness in the fit, which keeps a match off the brow", "nats", (0.0, 5.0)
     )
     match_spacing_px: float = setting(
-        22.0,
+        20.0,
         "Eye spacing that the eyes are resampled to for matching; 0 keeps the picture's own",
         "pixels",
         (0.0, 200.0),
@@ -101,7 +101,7 @@ class Settings(DetectorSettings):
     )
     predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
     verify_every: int = setting(
-        15,
+        30,
         "Frames between checks by the mixture that the face is still there; doubt forces one, "
         "and 0 turns them off",
         "frames",

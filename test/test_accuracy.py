@@ -3,10 +3,13 @@
 from collections import defaultdict
 from functools import partial
 
+import cv2
+import numpy as np
 import pytest
 from helpers import states, track
 
-from benchmarks.scenes import panned
+from benchmarks.data import held_out_cards
+from benchmarks.scenes import panned, show
 from terrain_eye_tracker import EyeTracker, Reason, Settings, State
 from terrain_eye_tracker.media.pictures import read_picture
 from terrain_eye_tracker.media.video import VideoReader
@@ -82,6 +85,18 @@ def test_real_closed_eyes_are_recognised(data):
     examples = filter(is_held_out, read_set(data / "train" / "closed"))
     reasons = [track([read_picture(example.path)] * 40)[-1].reason for example in examples]
     assert reasons.count(Reason.EYES_CLOSED) > 0.8 * len(reasons)
+
+
+def test_an_object_over_one_eye_is_not_taken_for_it(data):
+    rng, things = np.random.default_rng(0), read_set(data / "eval" / "negatives")
+    passed = []
+    for index, card in enumerate(5 * held_out_cards(data)):
+        face, truth = show(card=card)
+        x, y = np.add((truth.left, truth.right)[index % 2], rng.uniform(-8, 8, 2)).astype(int)
+        covered, thing = face.copy(), read_picture(things[index].path).bgr()
+        covered[y - 25 : y + 25, x - 25 : x + 25] = cv2.resize(thing, (100, 100))[25:75, 25:75]
+        passed.append(track([face] * 3 + [covered] * 3)[-1].state is State.TRACKING)
+    assert np.mean(passed) < 0.05
 
 
 def locks_while_panning(path):

@@ -11,7 +11,13 @@ from hypothesis import strategies as st
 from scipy.signal import correlate
 from scipy.stats import multivariate_normal
 
-from terrain_eye_tracker.detection.candidates import Candidates, pair_up
+from terrain_eye_tracker.detection.candidates import (
+    STRONG_PIT,
+    WEAK_PIT,
+    WEAKEST_SUM,
+    Candidates,
+    pair_up,
+)
 from terrain_eye_tracker.detection.mixture import Mixture
 from terrain_eye_tracker.detection.odds import to_probability
 from terrain_eye_tracker.tracking.information import mutual_information
@@ -55,12 +61,15 @@ def test_the_pair_posterior_is_equation_4(rng):
 @given(RNGS, st.integers(0, 60), st.floats(1, 75))
 def test_pairing_finds_exactly_the_pairs_of_right_spacing_and_tilt(rng, count, roll):
     points, levels = rng.uniform(0, 80, (count, 2)) @ [1, 1j], rng.integers(0, 2, count)
+    odds = rng.uniform(WEAK_PIT, 4, count)
     expected = {
-        (a, b)
-        for (a, level), (b, other) in permutations(zip(points, levels, strict=True), 2)
-        if level == other and 9 <= abs(b - a) <= 20 and abs(np.angle(b - a, deg=True)) <= roll
+        (points[a], points[b])
+        for a, b in permutations(range(count), 2)
+        if levels[a] == levels[b] and 9 <= abs(points[b] - points[a]) <= 20
+        if abs(np.angle(points[b] - points[a], deg=True)) <= roll
+        if max(odds[a], odds[b]) > STRONG_PIT and odds[a] + odds[b] > WEAKEST_SUM
     }
-    found = pair_up(Candidates(points, levels, np.zeros(count)), (9, 20), roll).points
+    found = pair_up(Candidates(points, levels, odds), (9, 20), roll).points
     assert len(found) == len(expected)
     assert set(map(tuple, found)) == expected
 
@@ -71,17 +80,22 @@ def test_a_layer_is_a_strided_correlation_and_its_gradient_is_right():
     from terrain_eye_tracker.training.optimise import gradients, new_network
 
     rng = np.random.default_rng(0)
-    network = new_network(rng, (11, 9, 2), [(3, 2, 4), (2, 1, 5)], [6, 3])
-    inputs, targets, tape = rng.normal(size=(4, 11, 9, 2)), rng.random((4, 3)), []
+    network = new_network(rng, (11, 10, 2), [(4, 2, 4), (2, 1, 5)], [6, 3])
+    inputs, targets, tape = rng.normal(size=(4, 11, 10, 2)), rng.random((4, 3)), []
+    for layer in network.layers:
+        layer.bias += rng.normal(0, 0.3, layer.bias.shape)
+    network.fold_biases()
     network(inputs, tape)
     expected = correlate(inputs[0], network.layers[0].weights[..., 1], "valid")[::2, ::2, 0]
-    assert tape[0][1][:20, 1] == pytest.approx(np.maximum(expected, 0).ravel())
+    bias = network.layers[0].bias[1]
+    assert tape[0][1][0, 1::4] + bias == pytest.approx(np.maximum(expected + bias, 0).ravel())
 
     before, found = gradients(network, inputs, targets, score_and_offsets)
     for layer, gradient in zip(network.layers, found[::2], strict=True):
         place = np.unravel_index(np.abs(gradient).argmax(), gradient.shape)
         old = layer.matrix[place]
-        layer.matrix[place] += 1e-4
-        slope = (gradients(network, inputs, targets, score_and_offsets)[0] - before) / 1e-4
+        layer.matrix[place] += 1e-3
+        network.fold_biases()
+        slope = (gradients(network, inputs, targets, score_and_offsets)[0] - before) / 1e-3
         layer.matrix[place] = old
         assert slope == pytest.approx(gradient[place], rel=0.02)

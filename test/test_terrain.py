@@ -66,14 +66,15 @@ def test_tiles_leave_no_seams():
 def test_a_blank_picture_is_flat_to_its_edges():
     blank = np.full((20, 30), 200, np.uint8)
     assert (terrain_map(blank, 2.5) == Label.FLAT).all()
-    assert not len(find_pits(smooth(blank, 2.5), 1, 0.01)[0])
+    assert not len(find_pits(smooth(blank, 2.5), 1)[0])
 
 
 def test_near_pits_merge_into_the_lowest_and_carry_the_label():
     height = -sum(depth * np.exp(-((X - x) ** 2 + Y**2) / 3) for x, depth in ((-2, 90), (3, 60)))
     height = height.astype(np.float32)
-    assert find_pits(height, 1, 0.1)[0].tolist() == [10, 15]
-    assert find_pits(height, 5, 0.1)[0].tolist() == [10]
+    assert find_pits(height, 1)[0].tolist() == [10, 15]
+    assert find_pits(height, 5)[0].tolist() == [10]
+    assert find_pits(height, 1, ceiling=-70)[0].tolist() == [10]
     assert (classify(fit_surface(height, 0), 0.05, 0.05)[12, [10, 15]] == Label.PIT).all()
 
 

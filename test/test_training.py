@@ -11,7 +11,7 @@ from benchmarks.scenes import show, wall
 from terrain_eye_tracker import EyeDetector, EyePair
 from terrain_eye_tracker.detection.model import SHIPPED, ModelError, load_model
 from terrain_eye_tracker.media.pictures import write_picture
-from terrain_eye_tracker.training.labels import Face, LabelError, read_labels
+from terrain_eye_tracker.training.labels import Face, LabelError, read_eye_file, read_labels
 from terrain_eye_tracker.training.scoring import CrowdScore, error, picture_errors, score_clip
 
 HEADER = "file,right_x,right_y,left_x,left_y"
@@ -55,6 +55,17 @@ def test_unusable_labels_name_the_cause(tmp_path, data, cause):
         read_labels(tmp_path / "labels.csv", "file")
 
 
+def test_eye_files_are_read_by_their_header(tmp_path):
+    path = tmp_path / "a.eye"
+    for text in ("#LX\tLY\tRX\tRY\r\n41\t2\t1\t2\r\n\r\n", "#RX RY LX LY\n1 2 41 2"):
+        path.write_text(text)
+        assert read_eye_file(path).eyes == pair(1, 2)
+    for text, cause in [("41 2 1 2", "#LX LY"), ("#LX LY RX RY\nnan 2 1 2", "left_x must be")]:
+        path.write_text(text)
+        with pytest.raises(LabelError, match=cause):
+            read_eye_file(path)
+
+
 def test_the_median_offset_is_removed_up_to_a_pixel_and_no_answer_is_a_miss():
     assert picture_errors([pair(0.7), pair(0.7), None], [pair(0)] * 3) == pytest.approx(
         [0, 0, math.inf]
@@ -92,7 +103,7 @@ def test_damaged_newer_and_unsuitable_models_are_refused(tmp_path):
     for changes, cause in [
         ({"format_version": 2}, "upgrade"),
         ({"pit.bias0": np.zeros(5, np.float32)}, "damaged"),
-        ({"pit.bias0": np.full(48, np.nan, np.float32)}, "not finite"),
+        ({"pit.bias0": np.full(64, np.nan, np.float32)}, "not finite"),
         ({"pit.bias0": np.array([{}], object)}, "damaged"),
     ]:
         np.savez(path, **arrays | changes)

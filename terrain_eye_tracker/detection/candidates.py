@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..settings import DetectorSettings
 from ..terrain.patches import Grid, centres_and_axes, moved
@@ -17,15 +16,15 @@ from .model import Model
 from .network import Network
 from .pyramid import Atlas
 
-PIT_SIDE = 15
+PIT_SIDE = 13
 PIT_REACH = 4.0  # Pixels per unit of the pit filter's offset outputs.
-SCREEN_GRID = Grid(18, 18, 9.0, drop=0.35)
+SCREEN_GRID = Grid(16, 16, 7.5, drop=0.4)
 OFFSET_UNIT = 0.1  # Spacings per unit of the other networks' offset outputs.
 
 # Log odds from the pit filter: one pit of a pair must be strong, and then carries a weak partner.
-STRONG_PIT, WEAK_PIT, WEAKEST_SUM = -1.0, -5.0, -3.0
-PIXELS_PER_PAIR = 60  # Repeating patterns would otherwise make pairs without bound.
-_MIN_DEPTH = 0.04
+STRONG_PIT, WEAK_PIT, WEAKEST_SUM = -1.0, -5.0, -4.0
+PIXELS_PER_PAIR = 400  # Repeating patterns would otherwise make pairs without bound.
+_PIT_CEILING = RELIEF_ZERO - 0.75 * RELIEF_UNIT  # An eye is darker than what is around it.
 _CHUNK = 256
 
 
@@ -47,6 +46,8 @@ class Candidates(NamedTuple):
 
 def in_chunks(work: Callable[[slice], np.ndarray], count: int, size: int = _CHUNK) -> np.ndarray:
     """Join `work` over slices of `count` > 0 rows that are small enough to stay in cache."""
+    if count <= size:
+        return work(slice(None))
     return np.concatenate([work(slice(start, start + size)) for start in range(0, count, size)])
 
 
@@ -59,21 +60,24 @@ def relief_input(patches: np.ndarray) -> np.ndarray:
 
 
 def pits_of(atlas: Atlas, settings: DetectorSettings) -> Candidates:
-    """Return every pit. Pyramid levels are detrended first; the papers' single scale is not."""
+    """Return every pit: of the relief on pyramid levels, or else of the grey levels."""
+    height, ceiling = (atlas.relief, _PIT_CEILING) if settings.pyramid else (atlas.grey, None)
     sigma = settings.smoothing_px
-    height = smooth(atlas.detrended if settings.pyramid else atlas.grey, sigma)
-    columns, rows = find_pits(height, max(1, round(sigma)), _MIN_DEPTH)
+    columns, rows = find_pits(smooth(height, sigma), max(1, round(sigma)), ceiling)
     kept = atlas.inside(columns, rows)
-    if settings.pit_filter:  # Its first and cheapest test: an eye is darker than what is around it.
-        kept &= atlas.relief[rows, columns] < RELIEF_ZERO - RELIEF_UNIT // 2
     columns, rows = columns[kept], rows[kept]
     return Candidates(columns + 1j * rows, atlas.level_of_column[columns], np.zeros(len(rows)))
 
 
 def pit_patches(atlas: Atlas, pits: np.ndarray) -> np.ndarray:
-    """Return the (N, 15, 15) relief around whole-pixel pits."""
-    windows = sliding_window_view(atlas.relief, (PIT_SIDE, PIT_SIDE))
-    return windows[pits.imag.astype(int) - PIT_SIDE // 2, pits.real.astype(int) - PIT_SIDE // 2]
+    """Return the (N, 169) relief around whole-pixel pits."""
+    relief, side = atlas.relief, PIT_SIDE
+    width = relief.shape[1]
+    # Each patch row is one item of this view, so NumPy copies it whole and not byte by byte.
+    shape = relief.size - (side - 1) * (width + 1), side
+    windows = np.ndarray(shape, f"V{side}", relief, strides=(1, width))
+    corners = (pits.imag * width + pits.real).astype(np.intp) - side // 2 * (width + 1)
+    return windows[corners].view(np.uint8)
 
 
 def filter_pits(atlas: Atlas, pits: Candidates, network: Network) -> Candidates:
@@ -89,30 +93,31 @@ def filter_pits(atlas: Atlas, pits: Candidates, network: Network) -> Candidates:
 def pair_up(pits: Candidates, spacings: tuple[float, float], max_roll_deg: float) -> Candidates:
     """Return the pairs of pits on one level whose spacing and tilt suit eyes.
 
-    Pits are sorted by x within bands of rows, so each looks only at its neighbours to the right.
+    Pits are sorted by x within bands of rows, so each strong one looks only at its neighbours.
     """
     shortest, longest = spacings
     roll = math.radians(max_roll_deg)
     band = max(longest * math.sin(roll), 1.0)
-    stride = pits.points.real.max(initial=0) + 2 * longest
-    keys = pits.points.imag // band * stride + pits.points.real
-    order = np.argsort(keys)
-    keys, pits = keys[order], pits.select(order)
-    near = (keys[:, None] + np.array([-stride, 0, stride])).ravel()
-    starts = np.searchsorted(keys, near + shortest * math.cos(roll))
-    counts = np.searchsorted(keys, near + longest, side="right") - starts
-    first = np.repeat(np.arange(len(near)) // 3, counts)
-    second = np.arange(len(first)) + np.repeat(starts - np.cumsum(counts) + counts, counts)
+    stride = pits.points.real.max(initial=0) + 4 * longest
+    keys = np.floor(pits.points.imag / band) * stride + pits.points.real
+    order = keys.argsort()
+    keys, (points, levels, odds) = keys[order], pits.select(order)
+    strong = (odds > STRONG_PIT).nonzero()[0]
+    near = np.add.outer((-stride, 0, stride), keys[strong]).ravel()
+    starts = keys.searchsorted(near - longest)
+    counts = keys.searchsorted(near + longest, side="right") - starts
+    one = np.concatenate([strong] * 3).repeat(counts)
+    other = np.arange(len(one)) + (starts - counts.cumsum() + counts).repeat(counts)
 
-    one, other = pits.log_odds[first], pits.log_odds[second]
-    axes = pits.points[second] - pits.points[first]
-    lengths = np.abs(axes)
-    fits = (lengths >= shortest) & (lengths <= longest) & (axes.real >= lengths * math.cos(roll))
-    fits &= (np.maximum(one, other) > STRONG_PIT) & (one + other > WEAKEST_SUM)
-    fits &= pits.levels[first] == pits.levels[second]
-    first, second = first[fits], second[fits]
-    poses = np.stack([pits.points[first], pits.points[second]], axis=1)
-    return Candidates(poses, pits.levels[first], (one + other)[fits])
+    axes, partner = points[other] - points[one], odds[other]
+    lengths, total = np.abs(axes), odds[one] + partner
+    # Two strong pits find each other, so only the one on the left counts.
+    across = np.where(partner > STRONG_PIT, axes.real, np.abs(axes.real))
+    fits = (lengths >= shortest) & (lengths <= longest) & (across >= lengths * math.cos(roll))
+    kept = (fits & (total > WEAKEST_SUM) & (levels[one] == levels[other])).nonzero()[0]
+    poses = points[np.array([one[kept], other[kept]]).T]
+    poses.sort()  # Complex numbers sort by x.
+    return Candidates(poses, levels[one[kept]], total[kept])
 
 
 def pairs_of(atlas: Atlas, settings: DetectorSettings, pit_filter: Network | None) -> Candidates:
@@ -125,7 +130,7 @@ def pairs_of(atlas: Atlas, settings: DetectorSettings, pit_filter: Network | Non
 
 
 def screen_patches(atlas: Atlas, poses: np.ndarray) -> np.ndarray:
-    """Return the (N, 324) relief of each pose's face."""
+    """Return the (N, 256) relief of each pose's face."""
     return SCREEN_GRID.gather(atlas.relief, *centres_and_axes(poses))
 
 
@@ -151,11 +156,12 @@ def distinct(poses: np.ndarray, within: float, most: int | None = None) -> list[
 
 def shortlist(
     atlas: Atlas, settings: DetectorSettings, model: Model, most: int | None, least_odds: float
-) -> np.ndarray:
-    """Return up to `most` distinct (N, 2) poses in the picture's pixels, likeliest first."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return up to `most` distinct (N, 2) poses in the picture's pixels, and their falling odds."""
     pairs = screened_pairs(atlas, settings, model, least_odds)
     poses = atlas.to_picture(pairs.points, pairs.levels[:, None])
-    return poses[distinct(poses, 0.25, most)]
+    kept = distinct(poses, 0.25, most)
+    return poses[kept], pairs.log_odds[kept]
 
 
 def screened_pairs(

@@ -14,15 +14,16 @@ from .model import model_for
 from .odds import to_log_odds, to_probability
 from .orientation import from_upright, to_pair, upright
 from .pair import EyePair
-from .pupils import Pose, find_pupils, settle_on_pupils
+from .pupils import Pose, find_pupils
 from .pyramid import Atlas, atlases
 
-_SCREEN_ODDS = -1.5  # Least log odds from the pair screen that earn a look by the mixture.
+# Log odds from the pair screen. Only the best few of the merely possible pairs are judged, last.
+_LIKELY_ODDS, _POSSIBLE_ODDS, _LAST_LOOKS = 0.0, -3.5, 5
+# Log odds from the mixture.
 _SECOND_LOOK_ODDS = -4.0
-_CERTAIN_ODDS = 8.0  # A face this sure ends the search when enough have been found.
+_CERTAIN_ODDS = 7.0  # A face this sure ends the search when enough have been found.
 _PIXELS_PER_LOOK = 4000
-_SMALL_STEP = 0.06
-_NUDGE = 0.02 + 0.02j
+_PUPIL_LOOKS = 2
 _Judged = Iterator[tuple[np.ndarray, np.ndarray]]  # Batches of poses and their log odds.
 
 
@@ -52,56 +53,58 @@ class EyeDetector:
         least = to_log_odds(settings.min_score)
         finds: list[_Find] = []
         search = self._by_soft_terrain if settings.soft_terrain else self._by_labels
-        for atlas in atlases(upright(grey, settings.rotation), *reach, settings.pyramid):
-            for poses, odds in search(frame, atlas):
-                passed = zip(
-                    odds[odds >= least].tolist(), poses[odds >= least].tolist(), strict=True
-                )
-                finds = _separate([*finds, *[_Find(o, (a, b)) for o, (a, b) in passed]])
-                if max_pairs and sum(find.log_odds > _CERTAIN_ODDS for find in finds) >= max_pairs:
-                    return self._finish(frame, finds[:max_pairs])
-        return self._finish(frame, finds[:max_pairs])
+        scales = atlases(upright(grey, settings.rotation), *reach, settings.pyramid)
+        for poses, odds in search(frame, scales):
+            found = zip(odds.tolist(), poses.tolist(), strict=True)
+            finds = _separate([*finds, *[_Find(o, (a, b)) for o, (a, b) in found if o >= least]])
+            if max_pairs and sum(find.log_odds > _CERTAIN_ODDS for find in finds) >= max_pairs:
+                break
+        return [self._finish(frame, find) for find in finds[:max_pairs]]
 
-    def _by_soft_terrain(self, frame: Frame, atlas: Atlas) -> _Judged:
-        """Judge the likeliest pair, then the rest. A promising one is aligned and judged again."""
-        most = 8 + atlas.grey.size // _PIXELS_PER_LOOK if self.settings.pair_screen else None
-        poses = shortlist(atlas, self.settings, self.model, most, _SCREEN_ODDS)
-        poses = from_upright(poses, self.settings.rotation, (frame.width, frame.height))
-        for batch in (poses[:1], poses[1:])[: len(poses)]:
-            aligned, odds = judge_faces(self.model, frame, batch)
-            order = np.argsort(-odds)
-            aligned = aligned[order[odds[order] > _SECOND_LOOK_ODDS]]
-            if len(aligned):
-                yield judge_faces(self.model, frame, aligned[distinct(aligned, 0.15)])
+    def _by_soft_terrain(self, frame: Frame, scales: Iterator[Atlas]) -> _Judged:
+        """Judge each atlas's likeliest pair, then its other likely ones; last, a few long shots."""
+        settings, size = self.settings, (frame.width, frame.height)
+        long_shots: list[tuple[float, np.ndarray]] = []
+        for atlas in scales:
+            most = 8 + atlas.grey.size // _PIXELS_PER_LOOK if settings.pair_screen else None
+            poses, odds = shortlist(atlas, settings, self.model, most, _POSSIBLE_ODDS)
+            poses = from_upright(poses, settings.rotation, size)
+            likely = np.count_nonzero(odds > _LIKELY_ODDS) if settings.pair_screen else len(poses)
+            long_shots += zip(odds[likely:].tolist(), poses[likely:], strict=True)
+            for batch in (poses[:1], poses[1:likely])[:likely]:
+                yield self._judge(frame, batch)
+        if best := sorted(long_shots, key=lambda shot: -shot[0])[:_LAST_LOOKS]:
+            yield self._judge(frame, np.array([pose for _, pose in best]))
 
-    def _by_labels(self, frame: Frame, atlas: Atlas) -> _Judged:
+    def _judge(self, frame: Frame, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Align and judge poses. One that is promising but not certain is judged again there."""
+        poses, odds = judge_faces(self.model, frame, poses)
+        order = (-odds).argsort()[: np.count_nonzero(odds > _SECOND_LOOK_ODDS)]
+        order = order[distinct(poses[order], 0.15)]
+        poses, odds = poses[order], odds[order]
+        if (again := odds <= _CERTAIN_ODDS).any():
+            poses[again], odds[again] = judge_faces(self.model, frame, poses[again])
+        return poses, odds
+
+    def _by_labels(self, frame: Frame, scales: Iterator[Atlas]) -> _Judged:
         """Judge every pair by its labels. All but the best need a bridge between the eyes."""
-        pairs = screened_pairs(atlas, self.settings, self.model, _SCREEN_ODDS)
-        if len(pairs.points):
-            labels = terrain_map(atlas.grey, self.settings.smoothing_px)
-            odds, bridge = judge_labels(self.model, labels, pairs.points).T
-            pairs = pairs._replace(log_odds=odds).select((bridge > 0) | (odds == odds.max()))
-            pairs = pairs.best(8 + atlas.grey.size // _PIXELS_PER_LOOK)
-            poses = atlas.to_picture(pairs.points, pairs.levels[:, None])
-            size = frame.width, frame.height
-            yield from_upright(poses, self.settings.rotation, size), pairs.log_odds
+        for atlas in scales:
+            pairs = screened_pairs(atlas, self.settings, self.model, _LIKELY_ODDS)
+            if len(pairs.points):
+                labels = terrain_map(atlas.grey, self.settings.smoothing_px)
+                odds, bridge = judge_labels(self.model, labels, pairs.points).T
+                pairs = pairs._replace(log_odds=odds).select((bridge > 0) | (odds == odds.max()))
+                pairs = pairs.best(8 + atlas.grey.size // _PIXELS_PER_LOOK)
+                poses = atlas.to_picture(pairs.points, pairs.levels[:, None])
+                size = frame.width, frame.height
+                yield from_upright(poses, self.settings.rotation, size), pairs.log_odds
 
-    def _finish(self, frame: Frame, finds: list[_Find]) -> list[EyePair]:
-        return [
-            to_pair(self._refine(frame, pose), to_probability(odds), self.settings)
-            for odds, pose in finds
-        ]
-
-    def _refine(self, frame: Frame, pose: Pose) -> Pose:
-        """Step onto the pupils, then average a few looks from there."""
-        if not self.settings.refine_pupils:
-            return pose
-        network = self.model.networks["pupil"]
-        pose = settle_on_pupils(network, frame, pose, _SMALL_STEP).pose
-        nudges = [nudge * (pose[1] - pose[0]) for nudge in (_NUDGE, -_NUDGE)]
-        looks = [find_pupils(network, frame, (pose[0] + by, pose[1] + by)).pose for by in nudges]
-        first, second = np.mean([pose, *looks], axis=0).tolist()
-        return first, second
+    def _finish(self, frame: Frame, find: _Find) -> EyePair:
+        """Step onto the pupils, and name the eyes."""
+        pose = find.pose
+        for _ in range(_PUPIL_LOOKS * self.settings.refine_pupils):
+            pose = find_pupils(self.model.networks["pupil"], frame, pose, with_mirror=True).pose
+        return to_pair(pose, to_probability(find.log_odds), self.settings)
 
 
 def _separate(finds: list[_Find]) -> list[_Find]:

@@ -12,7 +12,6 @@ from .model import Model
 LABEL_GRID = Grid(12, 6, 20.0)  # The papers' 0.6 by 0.3 spacings.
 FACE_SIDE = 41
 EMBEDDING = 4  # Dimensions an eye.
-_BLANK = 3  # Grey levels.
 _FACE_GRID = Grid(2 * FACE_SIDE, 2 * FACE_SIDE, 36.0, drop=0.35)
 
 
@@ -46,11 +45,8 @@ def judge_faces(model: Model, frame: Frame, poses: np.ndarray) -> tuple[np.ndarr
     """Return (N, 2) poses aligned to the face they lie on, and the mixture's (N,) log odds."""
 
     def judge(part: slice) -> np.ndarray:
-        patches = face_patches(frame, poses[part])
-        out = model.networks["pair"](soft_terrain(patches))
+        out = model.networks["pair"](soft_terrain(face_patches(frame, poses[part])))
         odds = model.mixtures["soft"].pair_log_odds(out[:, :EMBEDDING], out[:, EMBEDDING:-4])
-        # A blank has no pits, so training never meets one; a covered or dazzled lens gives them.
-        odds[patches.max((1, 2)) - patches.min((1, 2)) <= _BLANK] = -np.inf
         return np.column_stack([odds, out[:, -4:]])
 
     judged = in_chunks(judge, len(poses), 8)

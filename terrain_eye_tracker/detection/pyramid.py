@@ -7,12 +7,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..terrain.soft import detrend, relief
+from ..terrain.soft import relief
 
-LEVEL_SPACING = 11.5  # Each level serves eye spacings from this to 1.41 times this, in its pixels.
-PIT_SPACINGS = (9.0, 20.0)  # Pits are seldom on the pupils, so theirs may be further off.
-SMALLEST_SPACING = 9.6  # In the picture's own pixels.
-MARGIN = 8
+# Each level serves eye spacings from this to 1.41 times this, in its pixels. No smaller is sought.
+SMALLEST_SPACING = 9.6
+PIT_SPACINGS = (7.5, 16.5)  # Pits are seldom on the pupils, so theirs may be further off.
+MARGIN = 6
+_LEVELS_ALONE = 3
 
 
 class Atlas:
@@ -24,7 +25,7 @@ class Atlas:
         """Pack `levels`, largest first, of a picture of `size` (w, h) to search for `spacings`."""
         self.spacings = spacings
         heights, widths = np.array([level.shape for level in levels]).T
-        tall = int(heights[0]) + MARGIN
+        tall = len(levels[0]) + MARGIN
         self.grey = cv2.hconcat(
             [
                 cv2.copyMakeBorder(
@@ -34,26 +35,21 @@ class Atlas:
             ]
         )
         spans = widths + 2 * MARGIN
-        self.level_of_column = np.repeat(np.arange(len(levels)), spans)
-        self._left = np.cumsum(spans) - spans + MARGIN
-        self._widths, self._heights = widths, heights
+        self.level_of_column = np.arange(len(levels)).repeat(spans)
+        self._left = spans.cumsum() - spans + MARGIN
         self._step_x, self._step_y = size[0] / widths, size[1] / heights
-
-    @cached_property
-    def detrended(self) -> np.ndarray:
-        """Heights less their local mean."""
-        return detrend(self.grey)
+        self._bottom_of_column = np.zeros(self.grey.shape[1], int)
+        for left, level in zip(self._left.tolist(), levels, strict=True):
+            self._bottom_of_column[left : left + level.shape[1]] = MARGIN + len(level)
 
     @cached_property
     def relief(self) -> np.ndarray:
-        """Detrended heights over their local strength."""
-        return relief(self.detrended)
+        """The heights with the light taken out."""
+        return relief(self.grey)
 
     def inside(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Tell which pixels are in a level and not in its margin."""
-        level = self.level_of_column[columns]
-        x, y = columns - self._left[level], rows - MARGIN
-        return (x >= 0) & (x < self._widths[level]) & (y >= 0) & (y < self._heights[level])
+        return (rows >= MARGIN) & (rows < self._bottom_of_column[columns])
 
     def to_picture(self, points: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """Map complex atlas points, in the given levels, to the picture's pixels."""
@@ -62,21 +58,23 @@ class Atlas:
         return x + 1j * y
 
 
-def _rescale(grey: np.ndarray, scale: float) -> np.ndarray:
-    """Halve while that is possible, since a bilinear step of two or less does not alias."""
-    while True:
-        step = max(scale, 0.5)
-        size = (max(1, round(grey.shape[1] * step)), max(1, round(grey.shape[0] * step)))
-        grey = cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR)
-        if scale >= 0.5:
-            return grey
-        scale *= 2
+def _shrink(grey: np.ndarray, step: float) -> np.ndarray:
+    size = max(1, round(grey.shape[1] * step)), max(1, round(grey.shape[0] * step))
+    return cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR)
+
+
+def _level(octaves: list[np.ndarray], halvings: float) -> np.ndarray:
+    """Shrink the nearest octave, adding any that is missing: a step of two or less cannot alias."""
+    whole = int(halvings + 1e-6)
+    while len(octaves) <= whole:
+        octaves.append(_shrink(octaves[-1], 0.5))
+    return _shrink(octaves[whole], 2 ** (whole - halvings))
 
 
 def atlases(grey: np.ndarray, smallest: float, largest: float, pyramid: bool) -> Iterator[Atlas]:
     """Yield atlases that cover eye spacings from `largest` down to `smallest` pixels.
 
-    The three finest levels hold seven eighths of the pixels, so they come last and alone.
+    The three finest levels hold seven eighths of the pixels, so they are made last and alone.
     """
     size = grey.shape[1], grey.shape[0]
     smallest = max(smallest, SMALLEST_SPACING)
@@ -85,9 +83,8 @@ def atlases(grey: np.ndarray, smallest: float, largest: float, pyramid: bool) ->
     if not pyramid:
         yield Atlas([grey], size, (smallest, largest))
         return
-    levels = [_rescale(grey, LEVEL_SPACING / smallest)]
-    for index in range(1, math.ceil(2 * math.log2(largest / smallest))):
-        levels.append(_rescale(levels[-2], 0.5) if index > 1 else _rescale(levels[0], 0.5**0.5))
-    for group in (levels[3:], levels[2:3], levels[1:2], levels[:1]):
-        if group:
-            yield Atlas(group, size, PIT_SPACINGS)
+    finest, count = math.log2(smallest / SMALLEST_SPACING), 2 * math.log2(largest / smallest)
+    halvings, octaves = [finest + index / 2 for index in range(math.ceil(count) or 1)], [grey]
+    alone = [[each] for each in reversed(halvings[:_LEVELS_ALONE])]
+    for group in filter(None, [halvings[_LEVELS_ALONE:], *alone]):
+        yield Atlas([_level(octaves, each) for each in group], size, PIT_SPACINGS)

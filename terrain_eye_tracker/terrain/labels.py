@@ -10,7 +10,7 @@ from .surface import fit_surface, footprint
 
 # Slopes and curvatures count as zero below this share of the contrast, per smoothing length.
 _FLATNESS = 0.02
-_TILE = 96
+_TILE = 64
 
 
 class Label(IntEnum):
@@ -53,8 +53,15 @@ def _rule(code: int) -> Label:
 
 _TABLE = np.array([_rule(code) for code in range(128)], np.uint8)
 _BITS = (2.0 ** np.arange(7)).astype(np.float32)
-# From (dxx, dxy, dyy) to the mean curvature and the two parts of the Hessian that turn with it.
-_INVARIANTS = np.array([[0.5, 0, 0.5], [0.5, 0, -0.5], [0, 1, 0]], np.float32)
+# From the surface to (dx, a, dy, b, mean curvature), where (a, b) is the part of the Hessian that
+# turns with it, at twice the angle.
+_PARTS = np.array(
+    [[1, 0, 0, 0, 0], [0, 0, 0.5, 0, -0.5], [0, 1, 0, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0.5, 0, 0.5]],
+    np.float32,
+)
+# From (mean curvature, slope, |(a, b)|, the slope's angle, that of (a, b)) to the slope's angle
+# from the first principal direction, then k1 and k2 twice.
+_PRINCIPAL = np.array([[0, 0, 0, 1, -0.5], *[[1, 0, 1, 0, 0], [1, 0, -1, 0, 0]] * 2], np.float32)
 # From (k1, k2, |k1|, |k2|, |g1|, |g2|, flat_slope, flat_curve) to seven tests, passed if positive.
 _TESTS = np.array(
     [
@@ -77,17 +84,15 @@ def classify(surface: np.ndarray, flat_slope: float, flat_curve: float) -> np.nd
     up (ki > `flat_curve`), curves down or is straight. It is level if its slope gi along that
     direction vanishes within the pixel: |gi| < 0.7 |ki| + `flat_slope`.
     """
-    rows = surface.reshape(5, -1)
-    parts = _INVARIANTS.dot(rows[2:])
-    radius, double_angle = cv2.cartToPolar(parts[1:2], parts[2:3])
-    slope, heading = cv2.cartToPolar(rows[0:1], rows[1:2])
-    terms = np.empty((8, rows.shape[1]), np.float32)
-    np.add(parts[:1], radius, out=terms[0:1])
-    np.subtract(parts[:1], radius, out=terms[1:2])
-    terms[2:4], terms[6], terms[7] = terms[:2], flat_slope, flat_curve
-    cv2.polarToCart(slope, heading - 0.5 * double_angle, terms[4:5], terms[5:6])
-    np.abs(terms[2:6], out=terms[2:6])
-    passed = cv2.threshold(_TESTS.dot(terms), 0, 1, cv2.THRESH_BINARY)[1]
+    work = np.empty((18, surface[0].size), np.float32)
+    _PARTS.dot(surface.reshape(5, -1), work[:5])
+    cv2.cartToPolar(work[:2], work[2:4], work[5:7], work[7:9])
+    _PRINCIPAL.dot(work[4:9], work[9:14])
+    cv2.polarToCart(work[5:6], work[9:10], work[14:15], work[15:16])
+    sizes = work[12:16]
+    np.abs(sizes, sizes)
+    work[16], work[17] = flat_slope, flat_curve
+    passed = cv2.threshold(_TESTS.dot(work[10:]), 0, 1, cv2.THRESH_BINARY)[1]
     return _TABLE.take(_BITS.dot(passed).astype(np.intp)).reshape(surface.shape[1:])
 
 

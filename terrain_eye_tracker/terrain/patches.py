@@ -49,7 +49,7 @@ class Grid:
         self, image: np.ndarray, centres: np.ndarray, axes: np.ndarray, nearest: bool = False
     ) -> np.ndarray:
         """Return (N, height * width) patches of a one-channel map, for 0 < N < 32767."""
-        placings = np.stack([centres, axes], axis=1).astype(np.complex64).view(np.float32)
+        placings = np.array([centres, axes]).T.astype(np.complex64, order="C").view(np.float32)
         xs, ys = placings @ self._basis
         method = cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR
         return cv2.remap(image, xs, ys, method, borderMode=cv2.BORDER_REPLICATE)

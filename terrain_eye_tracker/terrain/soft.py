@@ -15,19 +15,22 @@ from .surface import ORDERS_X, ORDERS_Y, derivative_matrices
 RELIEF_ZERO, RELIEF_UNIT = 128, 32
 
 
-def detrend(grey: np.ndarray) -> np.ndarray:
-    """Return float32 heights less their 7x7 mean, so that an eye on a lit slope is still a pit."""
-    height = grey.astype(np.float32)
-    height -= cv2.blur(height, (7, 7))
-    return height
+def _coarse_mean(image: np.ndarray, halvings: int) -> np.ndarray:
+    """Return the local mean at a lower resolution, where a wide blur costs little."""
+    for _ in range(halvings):
+        image = cv2.resize(image, (-(-image.shape[1] // 2), -(-image.shape[0] // 2)))
+    return cv2.blur(image, (3, 3))
 
 
-def relief(detrended: np.ndarray) -> np.ndarray:
-    """Return heights over their local strength, as uint8 around `RELIEF_ZERO`."""
-    strength = cv2.blur(np.abs(detrended), (13, 13))
-    strength += 0.7
-    scaled = np.divide(detrended, strength, out=strength)
-    return cv2.addWeighted(scaled, RELIEF_UNIT, scaled, 0, RELIEF_ZERO, dtype=cv2.CV_8U)
+def relief(grey: np.ndarray) -> np.ndarray:
+    """Return heights less their local mean, over their local strength, as uint8.
+
+    So an eye on a lit slope is still a pit, and as deep in shade as in the sun.
+    """
+    height, size = grey.astype(np.float32), grey.shape[::-1]
+    height -= cv2.resize(_coarse_mean(height, 1), size)
+    height *= cv2.resize(RELIEF_UNIT / (_coarse_mean(np.abs(height), 2) + 0.7), size)
+    return cv2.addWeighted(height, 1, height, 0, RELIEF_ZERO, dtype=cv2.CV_8U)
 
 
 def standardise(patches: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:

@@ -44,8 +44,12 @@ def derivative_matrices(length: int, sigma: float) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _operators(shape: tuple[int, int], sigma: float) -> tuple[np.ndarray, np.ndarray]:
-    down = derivative_matrices(shape[0], sigma)[ORDERS_Y].reshape(-1, shape[0])
-    return down, derivative_matrices(shape[1], sigma)[ORDERS_X].transpose(0, 2, 1).copy()
+    """Return a matrix for all three orders in x, and one that applies each derivative's y order."""
+    tall, wide = shape
+    down = np.zeros((5, tall, tall, 3), np.float32)
+    down[range(5), :, :, ORDERS_X] = derivative_matrices(tall, sigma)[ORDERS_Y]
+    across = derivative_matrices(wide, sigma).reshape(-1, wide).T.copy()
+    return across, down.reshape(5 * tall, -1)
 
 
 def fit_surface(height: np.ndarray, sigma: float) -> np.ndarray:
@@ -58,5 +62,6 @@ def fit_surface(height: np.ndarray, sigma: float) -> np.ndarray:
     >>> fit_surface(3 * x * x + y, 1.0)[1:3, 6, 6].round(3).tolist()
     [1.0, 6.0]
     """
-    down, across = _operators(height.shape, sigma)
-    return down.dot(height.astype(np.float32)).reshape(5, *height.shape) @ across
+    tall, wide = shape = height.shape
+    across, down = _operators(shape, sigma)
+    return down.dot(height.astype(np.float32).dot(across).reshape(-1, wide)).reshape(5, tall, wide)

@@ -5,11 +5,13 @@ import numpy as np
 from ..detection import candidates
 from ..detection.network import Network
 from ..settings import DetectorSettings
-from .augment import Rng
+from .chance import Rng
 from .corpus import Corpus
 from .losses import score_and_offsets
 from .mining import OFF_EYE, ON_EYE, pose_errors, pose_offsets, sightings, some
 from .optimise import BATCH, Batches, descend, new_network
+
+_SIZES = 8.8, 14.6  # Eye spacings, in a level's pixels, at which a pit counts as an eye.
 
 
 class _Pool:
@@ -43,7 +45,7 @@ def fit_pit_filter(corpus: Corpus, rng: Rng, settings: DetectorSettings, effort:
     """Learn which pits are the nearest to an eye of the level's size, and where that eye is."""
     side = candidates.PIT_SIDE
     pool = _Pool(side, np.diag([-1.0, 1.0]))
-    for _, atlas, pose in sightings(corpus, rng, round(120_000 * effort), 0.95, "pits: mining"):
+    for _, atlas, pose in sightings(corpus, rng, round(240_000 * effort), 0.95, "pits: mining"):
         pits = candidates.pits_of(atlas, settings)
         wrong = np.ones(len(pits.points), bool)
         if pose is not None and len(wrong):
@@ -53,15 +55,15 @@ def fit_pit_filter(corpus: Corpus, rng: Rng, settings: DetectorSettings, effort:
             for eye in pose:
                 error = np.abs(places - eye) / spacing
                 wrong &= error > OFF_EYE
-                error[(spacing / step < 10.5) | (spacing / step > 17.5)] = np.inf
+                error[(spacing / step < _SIZES[0]) | (spacing / step > _SIZES[1])] = np.inf
                 right = np.flatnonzero(error <= min(ON_EYE, error.min() + 0.05))
                 offsets = (eye - places[right]) / step[right] / candidates.PIT_REACH
                 pool.right.append(candidates.pit_patches(atlas, pits.points[right]))
                 pool.offsets.append(offsets.view(float).reshape(-1, 2))
         chosen = some(rng, wrong, 100 if pose is None else 4)
         pool.wrong.append(candidates.pit_patches(atlas, pits.points[chosen]))
-    network = new_network(rng, (side, side, 1), [], [48, 32, 3])
-    descend(network, pool.batches(rng), score_and_offsets, round(30_000 * effort), "pits", 512)
+    network = new_network(rng, (side, side, 1), [], [64, 32, 3])
+    descend(network, pool.batches(rng), score_and_offsets, round(70_000 * effort), "pits", 512)
     return network
 
 
@@ -71,7 +73,7 @@ def fit_pair_screen(
     """Learn which pairs of pits are a face, and how to align them."""
     side = candidates.SCREEN_GRID.width
     pool = _Pool(side, np.array([[0, 0, -1, 0], [0, 0, 0, 1], [-1, 0, 0, 0], [0, 1, 0, 0]]))
-    for _, atlas, pose in sightings(corpus, rng, round(160_000 * effort), 0.92, "screen: mining"):
+    for _, atlas, pose in sightings(corpus, rng, round(240_000 * effort), 0.92, "screen: mining"):
         pairs = candidates.pairs_of(atlas, settings, pit_filter)
         poses = atlas.to_picture(pairs.points, pairs.levels[:, None])
         errors = pose_errors(poses, pose)
@@ -83,5 +85,5 @@ def fit_pair_screen(
         if len(wrong):
             pool.wrong.append(candidates.screen_patches(atlas, pairs.points[wrong]))
     network = new_network(rng, (side, side, 1), [], [96, 48, 5])
-    descend(network, pool.batches(rng), score_and_offsets, round(30_000 * effort), "screen", 512)
+    descend(network, pool.batches(rng), score_and_offsets, round(50_000 * effort), "screen", 512)
     return network

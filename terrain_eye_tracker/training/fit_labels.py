@@ -10,7 +10,8 @@ from ..detection.model import Model
 from ..detection.pyramid import atlases
 from ..settings import DetectorSettings
 from ..terrain.labels import terrain_map
-from .augment import Rng, background_scene, face_scene, log_uniform
+from .augment import background_scene, face_scene
+from .chance import Rng, log_uniform
 from .corpus import Corpus
 from .mining import OFF_EYE, pose_errors, some
 
@@ -40,7 +41,7 @@ def fit_labels(
     for _ in trange(max(100, round(12_000 * effort)), desc="labels", mininterval=2):
         spacing = log_uniform(rng, *_SPACINGS)
         if rng.random() < 0.8:
-            grey, truth, _ = face_scene(corpus.portrait(rng), rng, spacing, 15)
+            grey, truth = face_scene(corpus, rng, spacing, 15)[:2]
         else:
             grey, truth = background_scene(corpus.background(rng), rng, 240), None
         for atlas in atlases(grey, 0.6 * spacing, 1.5 * spacing, settings.pyramid):

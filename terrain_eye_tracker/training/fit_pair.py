@@ -9,13 +9,15 @@ from ..detection.model import Model
 from ..settings import DetectorSettings
 from ..terrain.frame import Frame
 from ..terrain.soft import soft_terrain
-from .augment import Rng, face_scene, log_uniform, scatter
+from .augment import face_scene
+from .chance import Rng, log_uniform, scatter
 from .corpus import Corpus
 from .losses import Term, offset_error
 from .mining import OFF_EYE, ON_EYE, pose_errors, pose_offsets, sightings
 from .optimise import BATCH, Batches, descend, new_network, shuffled
 
 _FACES_A_ROUND = 1500
+_BLANK_EVERY = 60
 _MINING_POINTS = (0.15, 0.35, 0.55, 0.75)  # Shares of training at which hard negatives are added.
 
 
@@ -62,7 +64,7 @@ def _mine(
     found = [np.empty((0, FACE_SIDE, FACE_SIDE), np.uint8)]
     for grey, atlas, truth in sightings(corpus, rng, scenes, 0.4, "pair: mining"):
         frame = Frame(grey)
-        poses = candidates.shortlist(atlas, settings, model, 10, -3.0 if trained else -5.0)
+        poses = candidates.shortlist(atlas, settings, model, 10, -3.0 if trained else -5.0)[0]
         poses = _wrong(poses, truth)
         if trained and len(poses):
             aligned, odds = judge_faces(model, frame, poses)
@@ -72,11 +74,17 @@ def _mine(
     return np.concatenate(found)
 
 
+def _faded(patches: np.ndarray, rng: Rng) -> np.ndarray:
+    """Leave little or no contrast. Blanks have no pits to mine, yet a covered lens gives one."""
+    contrast = rng.uniform(-0.01, 0.03, (len(patches), 1, 1)).clip(0)
+    return (100 + contrast * patches).astype(np.uint8)
+
+
 def _faces(corpus: Corpus, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     """Return patches of real faces, aligned well, badly or not at all, with their targets."""
     patches, targets = [], []
     for _ in range(_FACES_A_ROUND):
-        grey, pose, covered = face_scene(corpus.portrait(rng), rng, log_uniform(rng, 11, 52), 25)
+        grey, pose, covered, _ = face_scene(corpus, rng, log_uniform(rng, 11, 52), 25)
         if all(covered):
             continue
         size = np.array([[0.02], [0.04], [0.07], [0.1], [rng.choice((0.12, 0.3))]])
@@ -95,19 +103,19 @@ def fit_pair(
     corpus: Corpus, rng: Rng, settings: DetectorSettings, model: Model, effort: float
 ) -> None:
     """Add the "pair" network and the "soft" mixture to a model that has the cheap stages."""
-    cells, steps, loss = (FACE_SIDE - 3) // 2, round(22_000 * effort), _MixtureLoss()
+    cells, steps, loss = (FACE_SIDE - 3) // 2, round(30_000 * effort), _MixtureLoss()
     layers = [(3, 2, 32), (3, 1, 48), (3, 2, 64)]
     network = new_network(rng, (cells, cells, 6), layers, [96, 2 * EMBEDDING + 4])
     model.networks["pair"] = network
 
     def batches() -> Batches:
-        easy = _mine(corpus, rng, settings, model, round(20_000 * effort), trained=False)
+        easy = _mine(corpus, rng, settings, model, round(25_000 * effort), trained=False)
         hard, done, due = easy[:1], 0.0, list(_MINING_POINTS)
         while True:
             if due and done > due[0] * steps:
                 del due[0]
                 model.mixtures["soft"] = loss.mixture()
-                mined = _mine(corpus, rng, settings, model, round(18_000 * effort), trained=True)
+                mined = _mine(corpus, rng, settings, model, round(25_000 * effort), trained=True)
                 hard = np.concatenate([hard, mined])
             faces, targets = _faces(corpus, rng)
             from_hard = min(len(faces) // 2, len(hard) // 6)
@@ -115,6 +123,7 @@ def fit_pair(
                 [rng.choice(hard, from_hard), rng.choice(easy, len(faces) - from_hard)]
             )
             wrong[::2] = wrong[::2, :, ::-1]
+            wrong[::_BLANK_EVERY] = _faded(wrong[::_BLANK_EVERY], rng)
             targets = np.vstack([targets, np.tile([0, *[np.nan] * 4], (len(wrong), 1))])
             done += len(targets) / BATCH
             for patches, answers in shuffled(rng, np.concatenate([faces, wrong]), targets):

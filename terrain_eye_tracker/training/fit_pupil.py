@@ -9,7 +9,8 @@ from ..terrain.frame import Frame
 from ..terrain.pits import find_pits
 from ..terrain.soft import standardise
 from ..terrain.surface import smooth
-from .augment import Rng, background_scene, face_scene, log_uniform, scatter
+from .augment import background_scene, face_scene
+from .chance import Rng, log_uniform, scatter
 from .corpus import Corpus
 from .losses import Term, cross_entropy, located
 from .mining import pose_offsets
@@ -31,10 +32,8 @@ def _loss(outputs: np.ndarray, targets: np.ndarray) -> Term:
 
 
 def _from_face(corpus: Corpus, rng: Rng) -> Samples:
-    portrait = corpus.portrait(rng)
     spacing = log_uniform(rng, 14, 36) if rng.random() < 0.3 else log_uniform(rng, 36, 80)
-    grey, pose, covered = face_scene(portrait, rng, spacing, 10, eyes_only=True)
-    openness = portrait.openness
+    grey, pose, covered, openness = face_scene(corpus, rng, spacing, 10, eyes_only=True)
     closed = 1 if openness < CLOSED_BELOW else np.nan if openness < OPEN_ABOVE else 0
     slips = _SLIPS * 0.75 * (scatter(rng, len(_SLIPS), 1) + scatter(rng, len(_SLIPS), 2))
     if rng.random() < 0.6:  # On the brows, the rims or the cheeks.
@@ -55,7 +54,7 @@ def _from_face(corpus: Corpus, rng: Rng) -> Samples:
 def _from_background(corpus: Corpus, rng: Rng) -> Samples:
     grey = background_scene(corpus.background(rng), rng, 160)
     spacing = log_uniform(rng, 14, 70)
-    columns, rows = find_pits(smooth(grey, 0.06 * spacing), 2, 0.05)
+    columns, rows = find_pits(smooth(grey, 0.06 * spacing), 2)
     half = rng.choice((-0.5, 0.5)) * spacing
     points = [*rng.permutation(columns + 1j * rows)[:10], *(80 + 80j + 30 * scatter(rng, 2))]
     return [(PUPIL_GRID.cut(Frame(grey), at + half, spacing), 2 * _NOT_AN_EYE) for at in points]
@@ -74,6 +73,6 @@ def fit_pupil(corpus: Corpus, rng: Rng, effort: float) -> Network:
                 yield standardise(some_patches), answers
 
     shape = PUPIL_GRID.height, PUPIL_GRID.width, 1
-    network = new_network(rng, shape, [(4, 2, 16), (3, 2, 32), (3, 2, 48)], [96, 10])
-    descend(network, batches(), _loss, round(25_000 * effort), "pupil")
+    network = new_network(rng, shape, [(4, 2, 12), (3, 2, 24), (3, 2, 48)], [64, 64, 10])
+    descend(network, batches(), _loss, round(60_000 * effort), "pupil")
     return network

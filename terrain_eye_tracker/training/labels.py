@@ -11,6 +11,7 @@ from pathlib import Path
 from ..detection.pair import EyePair
 
 _EYES = ("right_x", "right_y", "left_x", "left_y")
+_BIOID_NAMES = {"LX": "left_x", "LY": "left_y", "RX": "right_x", "RY": "right_y"}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -29,7 +30,7 @@ class Face:
     sure: bool = True
 
 
-def read_text(path: Path) -> str:
+def _text(path: Path) -> str:
     """Return a UTF-8 file's text, or raise `LabelError`."""
     try:
         return path.read_text(encoding="utf-8-sig")
@@ -45,7 +46,7 @@ def _names(cells: list[str]) -> list[str]:
 
 def _rows(path: Path, key: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield line numbers and cells by name. The header sets the delimiter; titles are skipped."""
-    text, needed = read_text(path), {key, *_EYES}
+    text, needed = _text(path), {key, *_EYES}
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         header = next((names for names in map(_names, reader) if needed <= set(names)), None)
@@ -109,3 +110,15 @@ def read_labels(path: Path, key: str) -> dict[str, list[Face]]:
     except csv.Error as error:
         raise LabelError(f"{path} is not a CSV table: {error}") from error
     return faces
+
+
+def read_eye_file(path: Path) -> Face:
+    """Return the face in one of BioID's .eye files, where left is the person's own."""
+    *_, names, numbers = [[], [], *filter(None, map(str.split, _text(path).splitlines()))]
+    columns = [_BIOID_NAMES.get(name.strip("#").upper(), name) for name in names]
+    if len(columns) != len(numbers) or not set(_EYES) <= set(columns):
+        raise LabelError(f"{path} must hold the line '#LX LY RX RY', then a line of those numbers")
+    try:
+        return _face(dict(zip(columns, numbers, strict=True)))
+    except ValueError as error:
+        raise LabelError(f"{path}: {error}") from error

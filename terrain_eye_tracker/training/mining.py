@@ -7,8 +7,9 @@ import numpy as np
 from tqdm import trange
 
 from ..detection.candidates import OFFSET_UNIT
-from ..detection.pyramid import LEVEL_SPACING, Atlas, atlases
-from .augment import Rng, background_scene, face_scene, log_uniform
+from ..detection.pyramid import SMALLEST_SPACING, Atlas, atlases
+from .augment import background_scene, face_scene
+from .chance import Rng, log_uniform
 from .corpus import Corpus
 
 ON_EYE, OFF_EYE = 0.27, 0.45  # In spacings; what lies between is neither right nor wrong.
@@ -28,15 +29,15 @@ def sightings(
     """Yield the atlases of `scenes` random scenes."""
     for _ in trange(scenes, desc=name, mininterval=2):
         if rng.random() < face_share:
-            spacing = log_uniform(rng, 12, 48)
-            grey, pose, covered = face_scene(corpus.portrait(rng), rng, spacing, 38)
+            spacing = log_uniform(rng, 10.5, 44)
+            grey, pose, covered, _ = face_scene(corpus, rng, spacing, 38)
             if any(covered):
                 continue
             finer = rng.uniform(0.25, 0.7) if rng.random() < 0.2 else rng.uniform(0.7, 1.05)
             smallest, largest = finer * spacing, spacing
         else:
             grey, pose = background_scene(corpus.background(rng), rng, 288), None
-            smallest, largest = LEVEL_SPACING * log_uniform(rng, 0.9, 2.2), 150
+            smallest, largest = SMALLEST_SPACING * log_uniform(rng, 1, 2.6), 150
         for atlas in atlases(grey, smallest, max(largest, 1.01 * smallest), pyramid=True):
             yield Sighting(grey, atlas, pose)
 

@@ -59,8 +59,10 @@ def gradients(
     for layer, (columns, outputs) in zip(network.layers[::-1], tape[::-1], strict=True):
         upstream = upstream.reshape(outputs.shape).astype(outputs.dtype, copy=False)
         if found:
-            upstream *= outputs > 0
-        found += [np.ones(len(upstream), outputs.dtype) @ upstream, columns.T @ upstream]
+            upstream *= outputs > layer.floor
+        upstream = upstream.reshape(len(columns), -1)
+        by_bias = np.ones(len(upstream), outputs.dtype) @ upstream
+        found += [by_bias, columns.T @ upstream + np.outer(layer.owed, by_bias)]
         if layer is not network.layers[0]:
             upstream = _spread(layer, upstream @ layer.matrix.T)
     return float(losses.sum()), found[::-1]
@@ -102,8 +104,7 @@ def descend(
             else:
                 power += max(0.01, 1 / (step + 1)) * (gradient * gradient - power)
                 part -= 0.002 * rate * momentum / (np.sqrt(power) + 1e-8)
-        for layer in network.layers:
-            layer.spread_bias()
+        network.fold_biases()
         running += max(0.005, 1 / (step + 1)) * (sum(losses) / len(inputs) - running)
         progress.set_postfix_str(f"loss {running:.4f}", refresh=False)
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..detection.pair import EyePair
 from ..media.pictures import pictures_in
 from ..media.video import VIDEO_SUFFIXES
-from .labels import Face, LabelError, read_labels, read_text
+from .labels import Face, LabelError, read_eye_file, read_labels
 
 
 @dataclass(frozen=True)
@@ -15,15 +14,6 @@ class Example:
 
     path: Path
     faces: tuple[Face, ...]
-
-
-def _bioid_face(path: Path) -> Face:
-    """BioID ships a header line, then LX LY RX RY, with left the person's own."""
-    try:
-        left_x, left_y, right_x, right_y = map(float, read_text(path).split()[-4:])
-    except ValueError as error:
-        raise LabelError(f"{path} must end with four numbers, LX LY RX RY ({error})") from error
-    return Face(EyePair((left_x, left_y), (right_x, right_y)))
 
 
 def is_picture_set(folder: Path) -> bool:
@@ -51,7 +41,7 @@ def read_set(folder: Path) -> list[Example]:
     if not pictures:
         raise LabelError(f"{folder} holds no pictures")
     if not table.is_file():
-        return [Example(path, (_bioid_face(path.with_suffix(".eye")),)) for path in pictures]
+        return [Example(path, (read_eye_file(path.with_suffix(".eye")),)) for path in pictures]
     faces = {folder / name: found for name, found in read_labels(table, "file").items()}
     for path in sorted(faces.keys() - set(pictures)):
         raise LabelError(f"{table} names {path.name!r}, which is not a picture in {folder}")

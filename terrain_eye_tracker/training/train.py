@@ -9,7 +9,7 @@ import numpy as np
 from ..detection.model import Model
 from ..parallel import in_parallel
 from ..settings import DetectorSettings
-from .augment import Rng
+from .chance import Rng
 from .corpus import Corpus
 from .fit_candidates import fit_pair_screen, fit_pit_filter
 from .fit_labels import fit_labels

@@ -1,0 +1,91 @@
+"""Measure what each addition to the papers buys, by turning off one at a time."""
+
+import math
+import time
+from functools import partial
+
+import numpy as np
+
+from benchmarks.accuracy import slashed
+from benchmarks.data import held_out_cards, parser_for
+from benchmarks.scenes import show, wall, with_noise
+from terrain_eye_tracker import EyeTracker, Settings, State
+from terrain_eye_tracker.parallel import in_parallel
+from terrain_eye_tracker.training import reports
+from terrain_eye_tracker.training.evaluation import OurMethod, score_pictures, score_video
+from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.training.sets import labelled_clips, read_set
+
+STILL_ADDITIONS = {
+    "Nothing (the defaults)": {},
+    "The pyramid": {"pyramid": False},
+    "The pit filter": {"pit_filter": False},
+    "The pair screen": {"pair_screen": False},
+    "Soft terrain": {"soft_terrain": False},
+    '"Nobody here"': {"min_score": 0},
+    "Pupil refinement": {"refine_pupils": False},
+}
+CLIP_ADDITIONS = {
+    "Nothing (the defaults)": {},
+    "Pupil refinement": {"refine_pupils": False},
+    "Verification": {"verify_every": 0},
+    "Both of those": {"refine_pupils": False, "verify_every": 0},
+    "Motion prediction": {"predict_motion": False},
+    "Steadying": {"steadying_s": 0},
+}
+MOTION_ADDITIONS = ["Nothing (the defaults)", "Motion prediction", "Steadying"]
+
+
+def still_row(data, addition):
+    method, start = OurMethod(Settings(**STILL_ADDITIONS[addition])), time.process_time()
+    bioid, negatives = (
+        score_pictures(name, read_set(data / "eval" / name), method, 1)
+        for name in ("bioid", "negatives")
+    )
+    cost_ms = 1e3 * (time.process_time() - start) / (bioid.pictures + negatives.pictures)
+    within = slashed(reports.within([case.error for case in bioid.cases]))
+    return [addition, within, 100 * len(negatives.false_cases) / negatives.pictures, cost_ms]
+
+
+def clip_row(data, addition):
+    method = OurMethod(Settings(**CLIP_ADDITIONS[addition]))
+    clips = [score_video(method, path) for path in labelled_clips(data / "eval" / "clips")]
+    return [addition, slashed(reports.mean_within(clips)), reports.clip_remarks(clips)]
+
+
+def jitter_px(card, settings):
+    """Return the worse eye's standard deviation on a still face with noise of sigma 3."""
+    rng, tracker = np.random.default_rng(0), EyeTracker(settings)
+    face, _ = show(110, 80, onto=wall((220, 220)), card=card)
+    results = [tracker.update(with_noise(face, 3, rng), step / 30) for step in range(100)]
+    places = [(*result.eyes.left, *result.eyes.right) for result in results[10:] if result.eyes]
+    return max(math.hypot(*eye) for eye in np.std(places, axis=0).reshape(2, 2))
+
+
+def fastest_pan(card, settings):
+    """Return the speed held, in spacings a frame, as a pan gains a tenth of one each frame."""
+    tracker, place = EyeTracker(settings), 60.0
+    for step in range(16):
+        place += 30 * step / 10
+        image, truth = show(place, 200, 30, card=card)
+        result = tracker.follow(image, step / 30) if step else tracker.update(image, 0)
+        if result.state is not State.TRACKING or error(result.eyes, truth) > 0.1:
+            return (step - 1) / 10
+    return step / 10
+
+
+def motion_row(data, addition):
+    cards, settings = held_out_cards(data), Settings(**CLIP_ADDITIONS[addition])
+    figures = [np.median([f(card, settings) for card in cards]) for f in (jitter_px, fastest_pan)]
+    return [addition, *(f"{figure:.2f}" for figure in figures)]
+
+
+if __name__ == "__main__":
+    data = parser_for(__doc__).parse_args().data
+    for row, additions, header in (
+        (still_row, STILL_ADDITIONS, ["BioID", "False detections, %", "CPU ms a picture"]),
+        (clip_row, CLIP_ADDITIONS, ["Clips", "Other"]),
+        (motion_row, MOTION_ADDITIONS, ["Jitter, px", "Fastest pan held, spacings a frame"]),
+    ):
+        rows = in_parallel(partial(row, data), list(additions), 0)
+        print(reports.table(["Turned off", *header], rows), end="\n\n")
