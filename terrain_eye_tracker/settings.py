@@ -85,7 +85,7 @@ class Settings(DetectorSettings):
         0.4, "Weight of nearness in the fit, which keeps a match off the brow", "nats", (0.0, 5.0)
     )
     match_spacing_px: float = setting(
-        20.0,
+        18.0,
         "Eye spacing that the eyes are resampled to for matching; 0 keeps the picture's own",
         "pixels",
         (0.0, 200.0),

@@ -19,8 +19,8 @@ from .result import Reason
 _FACE_KEPT = -1.0  # Holding a face needs less evidence than finding one.
 _FACE_FOUND = 2.0
 _FACE_SURE = 4.0
-_FACE_CLEAR = 8.0
-_EYE_IN_CLEAR_FACE = -3.0
+_FACE_CLEAR = 10.0
+_EYE_IN_POOR_FACE, _EYE_IN_CLEAR_FACE = 2.0, -2.5  # What an eye needs to count as in sight.
 _CLOSED = 0.5
 # Spacings.
 _SMALL_STEP = 0.1
@@ -35,6 +35,17 @@ class Doubt(float, Enum):
     NONE = 1.5
     SOME = 5.0
     FULL = math.inf
+
+
+class Past(float, Enum):
+    """How the eyes compare with the last frame's, as the log odds added to what each then needs.
+
+    A hand changes an eye's terrain at once, whereas a reflection creeps over a lens.
+    """
+
+    ALIKE = -1.0
+    UNLIKE = 0.0
+    HIDDEN = 2.0
 
 
 class Measurement(NamedTuple):
@@ -62,7 +73,9 @@ class Gauge:
         self._model, self._refines = model, settings.refine_pupils
         self.verifies = bool(settings.verify_every and settings.soft_terrain)
 
-    def measure(self, frame: Frame, guess: Pose, others: list[Pose], doubt: Doubt) -> Measurement:
+    def measure(
+        self, frame: Frame, guess: Pose, others: list[Pose], doubt: Doubt, past: Past
+    ) -> Measurement:
         """Measure at `guess`. If `doubt` remains, the mixture looks there and at `others`.
 
         `others` run from where the eyes were expected to where they last were.
@@ -71,7 +84,7 @@ class Gauge:
         seen = min(pupils.seen)
         plain = seen > Doubt.NONE and axis_change(pupils.pose, others[0]) < _RIGID
         if not self.verifies or (plain and seen > doubt):
-            return self._conclude(frame, pupils, None)
+            return self._conclude(frame, pupils, None, 0.0)
         pose, odds = self._judge(frame, [pupils.pose if plain else guess])
         if odds < _FACE_SURE:
             pose, odds = self._judge(frame, [self._judge(frame, [pose, *others])[0]])
@@ -87,7 +100,10 @@ class Gauge:
             )
         if not self._refines or pose_gap(pupils.pose, pose) > _SMALL_STEP:
             pupils = self._pupils(frame, pose)
-        measured = self._conclude(frame, pupils, odds)
+        needed = np.interp(
+            odds, (_FACE_FOUND, _FACE_CLEAR), (_EYE_IN_POOR_FACE, _EYE_IN_CLEAR_FACE)
+        )
+        measured = self._conclude(frame, pupils, odds, float(needed) + past)
         if measured.reason is Reason.EYES_HIDDEN or pose_gap(pupils.pose, pose) > _ASTRAY:
             return Measurement(Reason.EYES_HIDDEN, pose if odds > _FACE_FOUND else None, odds)
         return measured
@@ -103,12 +119,12 @@ class Gauge:
             return Pupils(pose, (Doubt.SOME, Doubt.SOME), -math.inf)
         return settle_on_pupils(self._model.networks["pupil"], frame, pose, _SMALL_STEP)
 
-    def _conclude(self, frame: Frame, pupils: Pupils, odds: float | None) -> Measurement:
+    def _conclude(
+        self, frame: Frame, pupils: Pupils, odds: float | None, least_seen: float
+    ) -> Measurement:
         pose = pupils.pose
         if not in_view(pose, frame) or abs(pose[1] - pose[0]) < 0.7 * SMALLEST_SPACING:
             return Measurement(Reason.LEFT_VIEW)
-        # A hand lowers the face's odds along with the eye's; a reflection in a lens does not.
-        clear = min(max(((odds or 0) - _FACE_SURE) / (_FACE_CLEAR - _FACE_SURE), 0), 1)
-        if min(pupils.seen) < clear * _EYE_IN_CLEAR_FACE:
+        if min(pupils.seen) < least_seen:
             return Measurement(Reason.EYES_HIDDEN, None, odds)
         return Measurement(Reason.BLINK if pupils.closed > _CLOSED else Reason.OK, pose, odds)

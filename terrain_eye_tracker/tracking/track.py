@@ -8,12 +8,13 @@ from ..detection.pupils import Pose
 from ..settings import Settings
 from ..terrain.frame import Frame
 from .matching import Match, View, layout_for
-from .measuring import Doubt, Gauge, Measurement, axis_change
+from .measuring import Doubt, Gauge, Measurement, Past, axis_change
 from .result import Person, Reason, State
 from .steadying import steadied
 
 _PREDICTION_S = 0.12  # Motion is extrapolated no further than this.
-_FAMILIAR = 0.25  # Unrelated terrain reaches this many nats above the threshold by chance.
+# Nats above the threshold that unrelated terrain reaches by chance: in both eyes' mean, and in one.
+_CHANCE, _CHANCE_IN_ONE = 0.25, 0.4
 _LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
 
 
@@ -47,11 +48,13 @@ class Track:
             self.reason = Reason.EYES_HIDDEN
             return
         self._unverified += 1
-        changed = sum(match.fits) / 2 < settings.mi_threshold + _FAMILIAR
+        changed = sum(match.fits) / 2 < settings.mi_threshold + _CHANCE
+        alike = min(match.fits) > settings.mi_threshold + _CHANCE_IN_ONE
+        past = Past.HIDDEN if not self.placed else Past.ALIKE if alike else Past.UNLIKE
         due = self._unverified >= settings.verify_every or not self.placed
         doubt = Doubt.FULL if due else Doubt.SOME if changed else Doubt.NONE
         others = [expected, self.pose] if abs(step) > 0.1 * abs(second - first) else [expected]
-        measured = gauge.measure(frame, _rigid(match, expected), others, doubt)
+        measured = gauge.measure(frame, _rigid(match, expected), others, doubt, past)
         self._accept(frame, view, measured, now)
 
     def _convincing(self, match: Match, expected: Pose) -> bool:

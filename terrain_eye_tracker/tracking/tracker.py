@@ -14,7 +14,7 @@ from ..detection.pupils import Pose
 from ..settings import Settings
 from ..terrain.frame import Frame
 from .clock import FrameClock
-from .measuring import Doubt, Gauge
+from .measuring import Doubt, Gauge, Past
 from .result import Reason, State, TrackResult
 from .track import Track
 
@@ -107,7 +107,7 @@ class EyeTracker:
         awake = [each for each in self._tracks if each.awake(now)]
         if not track and (score < settings.lock_score or len(awake) >= settings.max_people):
             return
-        measured = self._gauge.measure(frame, pose, [pose], Doubt.FULL)
+        measured = self._gauge.measure(frame, pose, [pose], Doubt.FULL, Past.HIDDEN)
         if measured.reason not in (Reason.OK, Reason.BLINK):
             return
         if not track:
