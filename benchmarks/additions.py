@@ -32,8 +32,9 @@ CLIP_ADDITIONS = {
     "Both of those": {"refine_pupils": False, "verify_every": 0},
     "Motion prediction": {"predict_motion": False},
     "Steadying": {"steadying_s": 0},
+    "Keeping a still measurement": {"still_change": 0},
 }
-MOTION_ADDITIONS = ["Nothing (the defaults)", "Motion prediction", "Steadying"]
+MOTION_ADDITIONS = ["Nothing (the defaults)", *list(CLIP_ADDITIONS)[-3:]]
 
 
 def still_row(data, addition):
@@ -53,10 +54,11 @@ def clip_row(data, addition):
     return [addition, slashed(reports.mean_within(clips)), reports.clip_remarks(clips)]
 
 
-def jitter_px(card, settings):
+def jitter_px(card, settings, exposure):
     """Return the worse eye's standard deviation on a still face with noise of sigma 3."""
     rng, tracker = np.random.default_rng(0), EyeTracker(settings)
     face, _ = show(110, 80, onto=wall((220, 220)), card=card)
+    face = (face * exposure).astype(np.uint8)
     results = [tracker.update(with_noise(face, 3, rng), step / 30) for step in range(100)]
     places = [(*result.eyes.left, *result.eyes.right) for result in results[10:] if result.eyes]
     return max(math.hypot(*eye) for eye in np.std(places, axis=0).reshape(2, 2))
@@ -76,7 +78,8 @@ def fastest_pan(card, settings):
 
 def motion_row(data, addition):
     cards, settings = held_out_cards(data), Settings(**CLIP_ADDITIONS[addition])
-    figures = [np.median([f(card, settings) for card in cards]) for f in (jitter_px, fastest_pan)]
+    measures = partial(jitter_px, exposure=1), partial(jitter_px, exposure=0.4), fastest_pan
+    figures = [np.median([measure(card, settings) for card in cards]) for measure in measures]
     return [addition, *(f"{figure:.2f}" for figure in figures)]
 
 
@@ -85,7 +88,7 @@ if __name__ == "__main__":
     for row, additions, header in (
         (still_row, STILL_ADDITIONS, ["BioID", "False detections, %", "CPU ms a picture"]),
         (clip_row, CLIP_ADDITIONS, ["Clips", "Other"]),
-        (motion_row, MOTION_ADDITIONS, ["Jitter, px", "Fastest pan held, spacings a frame"]),
+        (motion_row, MOTION_ADDITIONS, ["Jitter, px", "In dim light", "Fastest pan held"]),
     ):
         rows = in_parallel(partial(row, data), list(additions), 0)
         print(reports.table(["Turned off", *header], rows), end="\n\n")

@@ -45,18 +45,21 @@ def our_costs(frames, **settings):
 
 def tracking(data):
     """Each frame is made between calls, which cools the caches. MediaPipe gets RGB for free."""
-    locked, every = ([], []), ([], [])
+    locked, every = ([], [], []), ([], [], [])
     for path in labelled_clips(data / "eval" / "clips"):
         with peer.for_video() as mesh:
             theirs = [
                 timed(mesh.process, cv2.cvtColor(i, cv2.COLOR_BGR2RGB)) for i, _ in frames_of(path)
             ]
         theirs = [(result.multi_face_landmarks, cost) for result, cost in theirs]
-        for side, outcomes in enumerate((our_costs(frames_of(path)), theirs)):
+        ours = our_costs(frames_of(path)), our_costs(frames_of(path), still_change=0)
+        for side, outcomes in enumerate((*ours, theirs)):
             locked[side].extend(locked_costs(outcomes))
             every[side].extend(cost for _, cost in outcomes)
-    yield versus("`update`, locked frames", *map(np.mean, locked))
-    yield versus("`update`, all frames", *map(np.mean, every))
+    usual, restless, theirs = map(np.mean, locked)
+    yield versus("`update`, locked frames", usual, theirs)
+    yield versus("The same with `still_change: 0`", restless, theirs)
+    yield versus("`update`, all frames", np.mean(every[0]), np.mean(every[2]))
 
 
 def detection(data):
@@ -178,7 +181,9 @@ def breakdown(data):
     """Return the mean microseconds that a locked frame spends in each stage."""
     spent, frame = defaultdict(float), defaultdict(float)
     stages = {
-        "Resample the eyes and label their terrain": (matching.View, "__init__"),
+        "Resample the eyes": (matching.Glimpse, "__init__"),
+        "Compare them with the last measured": (matching.Glimpse, "change"),
+        "Label their terrain": (matching.View, "__init__"),
         "Mutual information": (matching.View, "match"),
         "Pupil network, with its patches": (measuring, "settle_on_pupils"),
         "The mixture's check, spread over frames": (measuring, "judge_faces"),

@@ -21,6 +21,7 @@
     search_margin_px: 15.0  # Theirs: an area of (0.6d + 15) by (0.3d + 15) pixels.
     search_step_px: 1       # Theirs: the full search tries every pixel.
     predict_motion: false   # Theirs.
+    still_change: 0.0       # Theirs: every frame is matched.
     verify_every: 0         # Theirs: no check against drift.
     steadying_s: 0.0        # Theirs: no smoothing.
     coast_s: 0.4            # Ours: they re-initialise on loss and give no delay.

@@ -100,6 +100,13 @@ class Settings(DetectorSettings):
         2, "Step of the full search", "pixels of the scale in use", limits=(1, 8)
     )
     predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
+    still_change: float = setting(
+        0.06,
+        "Eyes that differ by less from when they were last measured keep that measurement; 0 "
+        "measures every frame afresh",
+        "share of the eyes' contrast",
+        (0.0, 0.5),
+    )
     verify_every: int = setting(
         30,
         "Frames between checks by the mixture that the face is still there; doubt forces one, "

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 import pytest
-from helpers import closed_eyes, states, track
+from helpers import closed_eyes, glancing, states, track
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -74,13 +74,26 @@ def test_a_hand_over_one_or_both_eyes_coasts(hand):
 
 
 @pytest.mark.slow
-def test_a_still_noisy_face_neither_jitters_nor_drifts():
+@pytest.mark.parametrize("settings", [{}, {"still_change": 0}])
+def test_a_still_noisy_face_neither_jitters_nor_drifts(settings):
     rng, (face, _) = np.random.default_rng(0), show(110, 80, onto=wall((220, 220)))
-    results = track(with_noise(face, 3, rng) for _ in range(10_000))
+    results = track((with_noise(face, 3, rng) for _ in range(10_000)), **settings)
     assert set(states(results)) == {"TRACKING"}
     places = np.array([(*result.eyes.left, *result.eyes.right) for result in results])
     assert max(math.hypot(*eye) for eye in places.std(0).reshape(2, 2)) < 0.3
     assert np.abs(places[:500].mean(0) - places[-500:].mean(0)).max() < 0.1
+
+
+@pytest.mark.parametrize("exposure", [1, 0.2])
+def test_a_kept_measurement_hides_no_creep_and_no_glance(exposure):
+    creep = [show(300 + 0.05 * step, 200)[0] for step in range(80)]
+    glance = [show(304, 200, card=glancing(0.003 * step))[0] for step in range(20)]
+    images = [(image * exposure).astype(np.uint8) for image in creep + glance]
+    for image in images:
+        image[:, 360:] = 255  # A window behind the head must not dull the comparison.
+    kept, fresh = (track(images, steadying_s=0, **each) for each in ({}, {"still_change": 0}))
+    assert len({result.eyes for result in kept}) < len(images) / 2
+    assert max(error(a.eyes, b.eyes) for a, b in zip(kept, fresh, strict=True)) < 0.025
 
 
 @pytest.mark.parametrize("speed", [3, 10, 25])

@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..detection.pupils import Pose
@@ -46,6 +47,7 @@ class Layout:
         self.grid = Grid(spacing + 2 * left + 1, 2 * top + 1, spacing)
         self.homes = complex(left, top), complex(left + spacing, top)
         self.patch = self._box(half_x, half_y, 1)
+        self.eyes = slice(self.reach_y, -self.reach_y), slice(self.reach_x, -self.reach_x)
         rows, columns = np.divmod(np.arange(self.grid.height * self.grid.width), self.grid.width)
         points, homes = columns + 1j * rows, [self.place(home) for home in self.homes]
         self.points: list[complex] = points.tolist()
@@ -76,16 +78,29 @@ def layout_for(pose: Pose, settings: Settings) -> Layout:
     return _layout(max(round(spacing), 8), settings)
 
 
-class View:
-    """The terrain around the eyes where they are expected, and nowhere else."""
+class Glimpse:
+    """The grey levels around the eyes where they are expected, and nowhere else."""
 
-    def __init__(self, frame: Frame, pose: Pose, layout: Layout, settings: Settings) -> None:
-        self._layout, self._threshold = layout, settings.mi_threshold
-        axis = pose[1] - pose[0]
-        self._pixel = axis / layout.spacing
-        self._origin = pose[0] - layout.homes[0] * self._pixel
-        grey = layout.grid.cut(frame, pose[0] + axis / 2, axis)
-        self._labels = terrain_map(grey, settings.smoothing_px).ravel()
+    def __init__(self, frame: Frame, pose: Pose, layout: Layout) -> None:
+        self.pose, self.layout = pose, layout
+        self.grey = layout.grid.cut(frame, (pose[0] + pose[1]) / 2, pose[1] - pose[0])
+
+    def change(self, later: "Glimpse") -> float:
+        """Return the eyes' RMS difference from a later glimpse, as a share of their contrast."""
+        before, after = self.grey[self.layout.eyes], later.grey[self.layout.eyes]
+        difference = cv2.blur(cv2.subtract(after, before, dtype=cv2.CV_32F), (3, 3))  # Less noise.
+        return cv2.norm(difference) / before.size**0.5 / (cv2.meanStdDev(before)[1].item() + 1e-6)
+
+
+class View:
+    """The terrain of a glimpse."""
+
+    def __init__(self, glimpse: Glimpse, settings: Settings) -> None:
+        layout, (first, second) = glimpse.layout, glimpse.pose
+        self.glimpse, self._layout, self._threshold = glimpse, layout, settings.mi_threshold
+        self._pixel = (second - first) / layout.spacing
+        self._origin = first - layout.homes[0] * self._pixel
+        self._labels = terrain_map(glimpse.grey, settings.smoothing_px).ravel()
         self._pits = (self._labels == layout.wanted).nonzero()[0]
         self._matched_pits = [complex(math.inf)] * 2
 

@@ -4,7 +4,7 @@ import math
 
 from ..detection.pupils import Pose
 
-_MOVING = 0.035  # A step of this many spacings is motion, not noise, and is not delayed at all.
+_MOVING = 0.025  # A step of this many spacings is motion, not noise, and is not delayed at all.
 
 
 def steadied(shown: Pose, measured: Pose, elapsed_s: float, steadying_s: float) -> Pose:

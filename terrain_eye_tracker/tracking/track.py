@@ -4,10 +4,10 @@ import math
 
 from ..detection.odds import to_probability
 from ..detection.orientation import to_pair
-from ..detection.pupils import Pose
+from ..detection.pupils import Pose, pose_gap
 from ..settings import Settings
 from ..terrain.frame import Frame
-from .matching import Match, View, layout_for
+from .matching import Glimpse, Match, View, layout_for
 from .measuring import Doubt, Gauge, Measurement, Past, axis_change
 from .result import Person, Reason, State
 from .steadying import steadied
@@ -15,6 +15,7 @@ from .steadying import steadied
 _PREDICTION_S = 0.12  # Motion is extrapolated no further than this.
 # Nats above the threshold that unrelated terrain reaches by chance: in both eyes' mean, and in one.
 _CHANCE, _CHANCE_IN_ONE = 0.25, 0.4
+_RESTING = 0.05  # Eyes expected this many spacings from the last glimpse are sought there again.
 _LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
 
 
@@ -37,11 +38,25 @@ class Track:
         self._accept(frame, None, measured, now)
 
     def follow(self, frame: Frame, gauge: Gauge, now: float) -> None:
-        """Match the templates in a new frame, measure there, and renew them."""
+        """Keep the last measurement if the eyes are as they were then, or else make another."""
         settings, (first, second) = self._settings, self.pose
         step = self._velocity * min(now - self._posed_at, _PREDICTION_S)
         expected = first + step, second + step
-        view = View(frame, expected, self._layout, settings)
+        last = self._glimpse
+        resting = settings.still_change > 0 and pose_gap(expected, last.pose) < _RESTING
+        glimpse = Glimpse(frame, last.pose if resting else expected, last.layout)
+        overdue = gauge.verifies and self._unverified >= settings.verify_every
+        keepable = resting and self.reason is Reason.OK and not overdue
+        if keepable and last.change(glimpse) < settings.still_change:
+            self._unverified += self._unverified > 0  # A checked measurement needs no other check.
+            self.at_pits = None
+            self._move_to(self.pose, now)
+        else:
+            self._measure(frame, View(glimpse, settings), expected, gauge, now)
+
+    def _measure(self, frame: Frame, view: View, expected: Pose, gauge: Gauge, now: float) -> None:
+        """Match the templates, measure there, and renew them."""
+        settings = self._settings
         match = view.match(self._templates)
         self.at_pits = match.at_pits
         if not gauge.verifies and not self._convincing(match, expected):
@@ -53,7 +68,7 @@ class Track:
         past = Past.HIDDEN if not self.placed else Past.ALIKE if alike else Past.UNLIKE
         due = self._unverified >= settings.verify_every or not self.placed
         doubt = Doubt.FULL if due else Doubt.SOME if changed else Doubt.NONE
-        others = [expected, self.pose] if abs(step) > 0.1 * abs(second - first) else [expected]
+        others = [expected, self.pose] if pose_gap(expected, self.pose) > 0.1 else [expected]
         measured = gauge.measure(frame, _rigid(match, expected), others, doubt, past)
         self._accept(frame, view, measured, now)
 
@@ -68,22 +83,25 @@ class Track:
             self._face_odds, self._unverified = measured.face_odds, 0
         if pose is None:
             return
-        elapsed = now - self._posed_at
+        self._move_to(pose, now)
+        templates = view.templates(pose) if view and settings.match_spacing_px else None
+        if not view or templates is None:
+            view = View(Glimpse(frame, pose, layout_for(pose, settings)), settings)
+            templates = view.templates(pose)
+        assert templates is not None
+        self._templates, self._glimpse = templates, view.glimpse
+
+    def _move_to(self, pose: Pose, now: float) -> None:
+        settings, elapsed = self._settings, now - self._posed_at
         if settings.predict_motion and elapsed > 0:
             step = (pose[0] + pose[1] - self.pose[0] - self.pose[1]) / 2
             self._velocity += 0.7 * (step / max(elapsed, 0.004) - self._velocity)
         self._shown = steadied(self._shown, pose, elapsed, settings.steadying_s)
         self.pose, self._posed_at = pose, now
-        if self.placed:
-            self._seen_at = now
         if self.reason is Reason.OK:
-            self._open_at = now
-        templates = view.templates(pose) if view and settings.match_spacing_px else None
-        if templates is None:
-            self._layout = layout_for(pose, settings)
-            templates = View(frame, pose, self._layout, settings).templates(pose)
-        assert templates is not None
-        self._templates = templates
+            self._seen_at = self._open_at = now
+        elif self.reason is Reason.BLINK:
+            self._seen_at = now
 
     def gone(self, now: float) -> bool:
         """Tell whether the eyes have been out of sight for too long to go on."""

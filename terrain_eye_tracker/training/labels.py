@@ -114,7 +114,7 @@ def read_labels(path: Path, key: str) -> dict[str, list[Face]]:
 
 def read_eye_file(path: Path) -> Face:
     """Return the face in one of BioID's .eye files, where left is the person's own."""
-    *_, names, numbers = [[], [], *filter(None, map(str.split, _text(path).splitlines()))]
+    *_, names, numbers = map(str.split, ["", "", *filter(str.strip, _text(path).splitlines())])
     columns = [_BIOID_NAMES.get(name.strip("#").upper(), name) for name in names]
     if len(columns) != len(numbers) or not set(_EYES) <= set(columns):
         raise LabelError(f"{path} must hold the line '#LX LY RX RY', then a line of those numbers")
