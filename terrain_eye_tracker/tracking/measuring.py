@@ -19,8 +19,8 @@ from .result import Reason
 _FACE_KEPT = -1.0  # Holding a face needs less evidence than finding one.
 _FACE_FOUND = 2.0
 _FACE_SURE = 4.0
-_FACE_CLEAR = 10.0
-_EYE_IN_POOR_FACE, _EYE_IN_CLEAR_FACE = 2.0, -2.5  # What an eye needs to count as in sight.
+_FACE_CLEAR = 9.5
+_EYE_IN_POOR_FACE, _EYE_IN_CLEAR_FACE = 3.5, -2.5  # What an eye needs to count as in sight.
 _CLOSED = 0.5
 # Spacings.
 _SMALL_STEP = 0.1
@@ -100,9 +100,7 @@ class Gauge:
             )
         if not self._refines or pose_gap(pupils.pose, pose) > _SMALL_STEP:
             pupils = self._pupils(frame, pose)
-        needed = np.interp(
-            odds, (_FACE_FOUND, _FACE_CLEAR), (_EYE_IN_POOR_FACE, _EYE_IN_CLEAR_FACE)
-        )
+        needed = np.interp(odds, (_FACE_SURE, _FACE_CLEAR), (_EYE_IN_POOR_FACE, _EYE_IN_CLEAR_FACE))
         measured = self._conclude(frame, pupils, odds, float(needed) + past)
         if measured.reason is Reason.EYES_HIDDEN or pose_gap(pupils.pose, pose) > _ASTRAY:
             return Measurement(Reason.EYES_HIDDEN, pose if odds > _FACE_FOUND else None, odds)

@@ -74,7 +74,7 @@ def add_cover(
         piece = cv2.resize(clutter[: 2 + int(share * len(clutter))], mask.shape[::-1])
         texture += (piece - piece.mean()) / (piece.std() + 5) * rng.uniform(0.15, 0.6)
     elif kind < 0.65:
-        rows, columns = np.indices(mask.shape, sparse=True)
+        rows, columns = np.ogrid[: image.shape[0], : image.shape[1]]
         across = ((columns + 1j * rows) * cmath.rect(1, -np.radians(turn))).imag
         ripple = np.sin(np.pi * across / (rng.uniform(0.22, 0.4) * abs(axis)))
         texture -= rng.uniform(0.3, 1.2) * np.exp(-((ripple / rng.uniform(0.2, 0.5)) ** 2))
