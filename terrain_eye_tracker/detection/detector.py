@@ -14,7 +14,7 @@ from .model import model_for
 from .odds import to_log_odds, to_probability
 from .orientation import from_upright, to_pair, upright
 from .pair import EyePair
-from .pupils import Pose, find_pupils
+from .pupils import Pose, polished, settle_on_pupils
 from .pyramid import Atlas, atlases
 
 # Log odds from the pair screen. Only the best few of the merely possible pairs are judged, last.
@@ -23,7 +23,7 @@ _LIKELY_ODDS, _POSSIBLE_ODDS, _LAST_LOOKS = 0.0, -3.5, 5
 _SECOND_LOOK_ODDS = -4.0
 _CERTAIN_ODDS = 7.0  # A face this sure ends the search when enough have been found.
 _PIXELS_PER_LOOK = 4000
-_PUPIL_LOOKS = 2
+_SMALL_STEP = 0.03
 _Judged = Iterator[tuple[np.ndarray, np.ndarray]]  # Batches of poses and their log odds.
 
 
@@ -102,8 +102,11 @@ class EyeDetector:
     def _finish(self, frame: Frame, find: _Find) -> EyePair:
         """Step onto the pupils, and name the eyes."""
         pose = find.pose
-        for _ in range(_PUPIL_LOOKS * self.settings.refine_pupils):
-            pose = find_pupils(self.model.networks["pupil"], frame, pose, with_mirror=True).pose
+        if self.settings.refine_pupils:
+            network = self.model.networks["pupil"]
+            pose = polished(
+                network, frame, settle_on_pupils(network, frame, pose, _SMALL_STEP).pose
+            )
         return to_pair(pose, to_probability(find.log_odds), self.settings)
 
 

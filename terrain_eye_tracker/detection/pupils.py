@@ -13,6 +13,7 @@ from .network import Network
 
 PUPIL_GRID = Grid(68, 24, 40.0, drop=0.02)
 _MOST_LOOKS = 3
+_NUDGE = 0.02 + 0.02j
 _UNMIRROR = np.kron([[0, 1], [1, 0]], np.diag([-1.0, 1, 1, 1, 1]))  # Swaps the eyes, negates u.
 Pose = tuple[complex, complex]
 
@@ -30,17 +31,26 @@ def pose_gap(one: Pose, other: Pose) -> float:
     return max(abs(one[0] - other[0]), abs(one[1] - other[1])) / abs(other[1] - other[0])
 
 
-def find_pupils(network: Network, frame: Frame, pose: Pose, with_mirror: bool = False) -> Pupils:
-    """Look once at both eyes together, so that a clear one can place one behind glare.
-
-    `with_mirror` averages in a look at the mirror image, for a picture that has no next frame.
-    """
+def find_pupils(network: Network, frame: Frame, pose: Pose) -> Pupils:
+    """Look once at both eyes together, so that a clear one can place one behind glare."""
     first, second = pose
     patch = PUPIL_GRID.cut(frame, (first + second) / 2, second - first)
-    out = network(standardise([patch, cv2.flip(patch, 1)] if with_mirror else [patch]))
-    mean = (out[0] + out[1].dot(_UNMIRROR)) / 2 if with_mirror else out[0]
+    return _read(pose, network(standardise([patch]))[0])
+
+
+def polished(network: Network, frame: Frame, pose: Pose) -> Pose:
+    """Average two looks from either side of `pose`, one in a mirror, whose errors differ."""
+    first, second = pose
+    middle, axis = (first + second) / 2, second - first
+    one, other = (PUPIL_GRID.cut(frame, middle + by * axis, axis) for by in (_NUDGE, -_NUDGE))
+    straight, mirrored = network(standardise([one, cv2.flip(other, 1)]))
+    return _read(pose, (straight + mirrored.dot(_UNMIRROR)) / 2).pose
+
+
+def _read(pose: Pose, outputs: np.ndarray) -> Pupils:
     # An eye's third output, its expected error, serves training: it discounts doubtful labels.
-    u1, v1, _, seen1, closed1, u2, v2, _, seen2, closed2 = mean.tolist()
+    u1, v1, _, seen1, closed1, u2, v2, _, seen2, closed2 = outputs.tolist()
+    first, second = pose
     step = OFFSET_UNIT * (second - first)
     moved = first + complex(u1, v1) * step, second + complex(u2, v2) * step
     return Pupils(moved, (seen1, seen2), (closed1 + closed2) / 2)
