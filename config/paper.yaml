@@ -12,6 +12,7 @@
     refine_pupils: false    # Theirs: the pit is the answer.
     min_score: 0.0          # Theirs: the best pair wins, with no "nobody here".
     lock_score: 0.0         # Theirs.
+    nearest_first: false    # Theirs: the best pair is the one followed.
     min_spacing: 0.1        # Ours: they ask for a "reasonable" spacing and give no figure.
     max_spacing: 0.35       # Ours, likewise.
     max_roll_deg: 20.0      # Ours: they only rule out "near vertical".

@@ -60,6 +60,7 @@ class Settings(DetectorSettings):
     """The detector's settings, and how a found pair is followed."""
 
     max_people: int = setting(1, "People followed at once; each costs the same", limits=(1, 16))
+    nearest_first: bool = setting(True, "Lock on the nearest person, not the best-scoring one")
     coast_s: float = setting(
         0.4, "How long an unmeasured target stays usable before it is LOST", "seconds", (0.0, 10.0)
     )

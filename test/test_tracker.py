@@ -149,6 +149,15 @@ def test_takes_the_nearest_and_a_nearer_passer_by_does_not_steal_the_lock():
         assert error(result.eyes, chosen) < 0.1
 
 
+def test_without_nearest_first_the_detectors_best_is_taken():
+    image, far = show(120, 120, 30)
+    near = show(400, 200, 60, onto=image)[1]
+    for nearest_first, chosen in ((True, near), (False, far)):
+        tracker = EyeTracker(nearest_first=nearest_first)
+        tracker.follow(image, 0)
+        assert error(tracker.adopt(image, [far, near]).eyes, chosen) < 0.1
+
+
 def test_a_neighbour_is_not_taken_for_a_briefly_hidden_person():
     both, chosen = show(250, 200, 50, onto=show(420, 200, 46)[0])
     hidden = cv2.rectangle(both.copy(), (180, 120), (320, 300), (90, 90, 90), -1)

@@ -91,9 +91,11 @@ class EyeTracker:
         return True
 
     def adopt(self, image: np.ndarray | Frame, pairs: Sequence[EyePair]) -> TrackResult:
-        """Take the pairs detected in `image`, a recent frame: nearest people first."""
+        """Take the pairs detected in `image`, a recent frame. They come best first."""
         frame = Frame.of(image)
-        for pair in sorted(pairs, key=lambda pair: -pair.spacing):
+        if self.settings.nearest_first:
+            pairs = sorted(pairs, key=lambda pair: -pair.spacing)
+        for pair in pairs:
             self._consider(frame, to_pose(pair, self.settings), pair.score)
         return self._result()
 
