@@ -5,6 +5,7 @@ import os
 import signal
 import struct
 import subprocess
+import time
 
 import cv2
 import numpy as np
@@ -118,6 +119,10 @@ def test_a_signal_ends_it_quietly_and_leaves_readable_files(tmp_path, signals, s
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(line, cwd=tmp_path, start_new_session=True, **pipes) as process:
         first = [process.stdout.readline() for _ in range(5)]
+        while not (tmp_path / "seen" / "a.mp4").exists():  # Its worker may start late.
+            assert process.poll() is None
+            time.sleep(0.01)
+        time.sleep(0.05)
         for number in signals:
             os.killpg(process.pid, number)
         assert process.wait(2) == 128 + signals[0]
