@@ -34,7 +34,12 @@ CLIP_ADDITIONS = {
     "Steadying": {"steadying_s": 0},
     "Keeping a still measurement": {"still_change": 0},
 }
-MOTION_ADDITIONS = ["Nothing (the defaults)", *list(CLIP_ADDITIONS)[-3:]]
+MOTION_ADDITIONS = [
+    "Nothing (the defaults)",
+    "Motion prediction",
+    "Steadying",
+    "Keeping a still measurement",
+]
 
 
 def still_row(data, addition):

@@ -46,8 +46,6 @@ class Candidates(NamedTuple):
 
 def in_chunks(work: Callable[[slice], np.ndarray], count: int, size: int = _CHUNK) -> np.ndarray:
     """Join `work` over slices of `count` > 0 rows that are small enough to stay in cache."""
-    if count <= size:
-        return work(slice(None))
     return np.concatenate([work(slice(start, start + size)) for start in range(0, count, size)])
 
 

@@ -12,7 +12,7 @@ from ..terrain.soft import relief
 # Each level serves eye spacings from this to 1.41 times this, in its pixels. No smaller is sought.
 SMALLEST_SPACING = 9.6
 PIT_SPACINGS = (7.5, 16.5)  # Pits are seldom on the pupils, so theirs may be further off.
-MARGIN = 6
+MARGIN = 6  # At least half a pit's patch, which is cut with no check of the edges.
 _LEVELS_ALONE = 3
 
 

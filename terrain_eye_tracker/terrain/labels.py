@@ -84,6 +84,8 @@ def classify(surface: np.ndarray, flat_slope: float, flat_curve: float) -> np.nd
     up (ki > `flat_curve`), curves down or is straight. It is level if its slope gi along that
     direction vanishes within the pixel: |gi| < 0.7 |ki| + `flat_slope`.
     """
+    # Rows of one buffer, so that each step reads a run of those before it: 0-4 from _PARTS, 5-8
+    # their polar forms, 9-13 from _PRINCIPAL, 14-15 g1 and g2, 16-17 the two thresholds.
     work = np.empty((18, surface[0].size), np.float32)
     _PARTS.dot(surface.reshape(5, -1), work[:5])
     cv2.cartToPolar(work[:2], work[2:4], work[5:7], work[7:9])

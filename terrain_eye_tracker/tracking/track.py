@@ -98,10 +98,10 @@ class Track:
             self._velocity += 0.7 * (step / max(elapsed, 0.004) - self._velocity)
         self._shown = steadied(self._shown, pose, elapsed, settings.steadying_s)
         self.pose, self._posed_at = pose, now
-        if self.reason is Reason.OK:
-            self._seen_at = self._open_at = now
-        elif self.reason is Reason.BLINK:
+        if self.placed:
             self._seen_at = now
+        if self.reason is Reason.OK:
+            self._open_at = now
 
     def gone(self, now: float) -> bool:
         """Tell whether the eyes have been out of sight for too long to go on."""
