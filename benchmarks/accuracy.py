@@ -5,11 +5,11 @@ from functools import partial
 from benchmarks.data import ROOT, parser_for
 from terrain_eye_tracker import Settings
 from terrain_eye_tracker.cli.parameter_files import read_parameters
+from terrain_eye_tracker.evaluation import reports
+from terrain_eye_tracker.evaluation.runs import OurMethod, score_pictures, score_video
+from terrain_eye_tracker.evaluation.scoring import percent_within
+from terrain_eye_tracker.evaluation.sets import labelled_clips, read_set
 from terrain_eye_tracker.parallel import in_parallel
-from terrain_eye_tracker.training import reports
-from terrain_eye_tracker.training.evaluation import OurMethod, score_pictures, score_video
-from terrain_eye_tracker.training.scoring import percent_within
-from terrain_eye_tracker.training.sets import labelled_clips, read_set
 
 CROWD_RANGE = {"min_spacing": 0.012}  # 16 px in the largest picture.
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from benchmarks.accuracy import slashed
 from benchmarks.data import held_out_cards, parser_for
-from benchmarks.scenes import show, wall, with_noise
 from terrain_eye_tracker import EyeTracker, Settings, State
+from terrain_eye_tracker.evaluation import reports
+from terrain_eye_tracker.evaluation.runs import OurMethod, score_pictures, score_video
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.evaluation.sets import labelled_clips, read_set
 from terrain_eye_tracker.parallel import in_parallel
-from terrain_eye_tracker.training import reports
-from terrain_eye_tracker.training.evaluation import OurMethod, score_pictures, score_video
-from terrain_eye_tracker.training.scoring import error
-from terrain_eye_tracker.training.sets import labelled_clips, read_set
+from terrain_eye_tracker.simulation.frames import show, wall, with_noise
 
 STILL_ADDITIONS = {
     "Nothing (the defaults)": {},

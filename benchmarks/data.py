@@ -5,11 +5,11 @@ from pathlib import Path
 
 import cv2
 
-from terrain_eye_tracker.media.pictures import read_picture
-from terrain_eye_tracker.media.video import VideoReader
-from terrain_eye_tracker.rig.scene import Card
+from terrain_eye_tracker.evaluation.sets import read_set
+from terrain_eye_tracker.files.pictures import read_picture
+from terrain_eye_tracker.files.video import VideoReader
+from terrain_eye_tracker.simulation.scene import Card
 from terrain_eye_tracker.training.corpus import is_held_out
-from terrain_eye_tracker.training.sets import read_set
 
 ROOT = Path(__file__).resolve().parents[1]
 

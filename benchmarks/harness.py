@@ -14,11 +14,11 @@ from rclpy.task import Future
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from terrain_eye_tracker.media.messages import RESULT_TOPICS
-from terrain_eye_tracker.ros.base import new_executor
-from terrain_eye_tracker.ros.conversion import message_type, to_image
+from terrain_eye_tracker.messages.results import RESULT_TOPICS
 from terrain_eye_tracker.ros.environment import large_image_variables, private_variables
-from terrain_eye_tracker.ros.processes import node_command, stop_all
+from terrain_eye_tracker.ros.launch.processes import node_command, stop_all
+from terrain_eye_tracker.ros.nodes.base import new_executor
+from terrain_eye_tracker.ros.topics.conversion import message_type, to_image
 
 
 def values(message):

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.scenes import head
 from terrain_eye_tracker import EyeTracker
-from terrain_eye_tracker.rig.follower import Follower
-from terrain_eye_tracker.rig.settings import FollowerSettings, SimSettings
-from terrain_eye_tracker.rig.simulator import Simulator
+from terrain_eye_tracker.control.follower import Follower
+from terrain_eye_tracker.control.settings import FollowerSettings
+from terrain_eye_tracker.simulation.frames import head
+from terrain_eye_tracker.simulation.settings import SimSettings
+from terrain_eye_tracker.simulation.simulator import Simulator
 
 
 class Run(NamedTuple):

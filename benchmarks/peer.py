@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 from mediapipe.python.solutions.face_mesh import FaceMesh
 
-from terrain_eye_tracker.detection.pair import EyePair
+from terrain_eye_tracker.person import EyePair
 
 
 @cache

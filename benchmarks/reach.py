@@ -9,14 +9,14 @@ import numpy as np
 
 from benchmarks.data import held_out_cards, parser_for
 from benchmarks.loop import closed_loop
-from benchmarks.scenes import show, with_noise
 from terrain_eye_tracker import EyeDetector, EyeTracker, State
-from terrain_eye_tracker.media.pictures import read_picture
+from terrain_eye_tracker.evaluation.reports import table
+from terrain_eye_tracker.evaluation.scoring import FOUND, error
+from terrain_eye_tracker.evaluation.sets import read_set
+from terrain_eye_tracker.files.pictures import read_picture
 from terrain_eye_tracker.parallel import in_parallel
-from terrain_eye_tracker.rig.scene import Place
-from terrain_eye_tracker.training.reports import table
-from terrain_eye_tracker.training.scoring import FOUND, error
-from terrain_eye_tracker.training.sets import read_set
+from terrain_eye_tracker.simulation.frames import show, with_noise
+from terrain_eye_tracker.simulation.scene import Place
 
 FOCAL_PX = 320 / math.tan(math.radians(30))
 SPACINGS = (10, 12, 14, 16, 19.2, 30, 100, 240, 330, 400)

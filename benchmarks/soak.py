@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import Harness, memory_mb, values
-from benchmarks.scenes import show, wall
-from terrain_eye_tracker.training.reports import table
+from terrain_eye_tracker.evaluation.reports import table
+from terrain_eye_tracker.simulation.frames import show, wall
 
 PARTS = 5
 

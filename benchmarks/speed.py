@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import speed_python, speed_ros
 from benchmarks.data import parser_for
-from terrain_eye_tracker.training.reports import table
+from terrain_eye_tracker.evaluation.reports import table
 
 if __name__ == "__main__":
     data, cores = parser_for(__doc__).parse_args().data, os.sched_getaffinity(0)

@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks import peer
 from benchmarks.data import fitted, frames_of
-from benchmarks.scenes import show, wall
 from terrain_eye_tracker import EyeDetector, EyeTracker, State
-from terrain_eye_tracker.media.pictures import pictures_in, read_picture
-from terrain_eye_tracker.media.video import VideoReader
+from terrain_eye_tracker.evaluation.sets import labelled_clips
+from terrain_eye_tracker.files.pictures import pictures_in, read_picture
+from terrain_eye_tracker.files.video import VideoReader
+from terrain_eye_tracker.simulation.frames import show, wall
 from terrain_eye_tracker.tracking import matching, measuring
-from terrain_eye_tracker.training.sets import labelled_clips
 
 
 def timed(work, *arguments):

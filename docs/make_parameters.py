@@ -1,7 +1,7 @@
 """Print docs/parameters.md from the declared settings."""
 
+from terrain_eye_tracker.evaluation.reports import table
 from terrain_eye_tracker.ros.settings import NODE_SETTINGS
-from terrain_eye_tracker.training.reports import table
 
 INTRODUCTION = """\
 # Parameters

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .detection.detector import EyeDetector
-    from .detection.pair import EyePair
+    from .person import EyePair, Person, Reason, State, TrackResult
     from .settings import Settings
-    from .tracking.result import Person, Reason, State, TrackResult
     from .tracking.tracker import EyeTracker
 
 __version__ = "0.1.0"
@@ -28,7 +27,6 @@ __all__ = [
 
 _HOMES = {
     "EyeDetector": ".detection.detector",
-    "EyePair": ".detection.pair",
     "EyeTracker": ".tracking.tracker",
     "Settings": ".settings",
 }
@@ -37,4 +35,4 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES.get(name, ".tracking.result"), __name__), name)
+    return getattr(import_module(_HOMES.get(name, ".person"), __name__), name)

@@ -6,7 +6,7 @@ import subprocess
 from stream import Stream
 
 from benchmarks.harness import Harness, values
-from benchmarks.scenes import show, wall
+from terrain_eye_tracker.simulation.frames import show, wall
 
 if __name__ == "__main__":
     kept = {name: os.environ[name] for name in ("ROS_DOMAIN_ID", "ROS_STATIC_PEERS")}

@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.scenes import head, show
 from terrain_eye_tracker import EyePair, EyeTracker
-from terrain_eye_tracker.media.video import VideoWriter
-from terrain_eye_tracker.rig.scene import Card
+from terrain_eye_tracker.files.video import VideoWriter
+from terrain_eye_tracker.simulation.frames import head, show
+from terrain_eye_tracker.simulation.scene import Card
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "terrain_eye_tracker"]

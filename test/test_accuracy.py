@@ -9,17 +9,17 @@ import pytest
 from helpers import states, track
 
 from benchmarks.data import held_out_cards
-from benchmarks.scenes import panned, show
 from terrain_eye_tracker import EyeTracker, Reason, Settings, State
-from terrain_eye_tracker.media.pictures import read_picture
-from terrain_eye_tracker.media.video import VideoReader
+from terrain_eye_tracker.evaluation.labels import read_labels
+from terrain_eye_tracker.evaluation.reports import mean_within, within
+from terrain_eye_tracker.evaluation.runs import OurMethod, score_pictures, score_video
+from terrain_eye_tracker.evaluation.scoring import error, percent_within
+from terrain_eye_tracker.evaluation.sets import labelled_clips, read_set
+from terrain_eye_tracker.files.pictures import read_picture
+from terrain_eye_tracker.files.video import VideoReader
 from terrain_eye_tracker.parallel import in_parallel
+from terrain_eye_tracker.simulation.frames import panned, show
 from terrain_eye_tracker.training.corpus import is_held_out
-from terrain_eye_tracker.training.evaluation import OurMethod, score_pictures, score_video
-from terrain_eye_tracker.training.labels import read_labels
-from terrain_eye_tracker.training.reports import mean_within, within
-from terrain_eye_tracker.training.scoring import error, percent_within
-from terrain_eye_tracker.training.sets import labelled_clips, read_set
 
 pytestmark = pytest.mark.slow
 

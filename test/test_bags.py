@@ -4,8 +4,8 @@ import pytest
 from helpers import pair_in, rows
 from images import encode
 
-from benchmarks.scenes import show
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.simulation.frames import show
 
 rosbag2 = pytest.importorskip("rosbags.rosbag2", reason="needs the bags extra")
 from rosbags.highlevel import AnyReader  # noqa: E402

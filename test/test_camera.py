@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_eye_tracker import EyePair
-from terrain_eye_tracker.rig.camera import camera_for
-from terrain_eye_tracker.rig.kinematics import FROM_OPTICAL, rotation
-from terrain_eye_tracker.rig.settings import CameraSettings
+from terrain_eye_tracker.geometry.camera import camera_for
+from terrain_eye_tracker.geometry.kinematics import FROM_OPTICAL, rotation
+from terrain_eye_tracker.geometry.settings import CameraSettings
 
 K = np.array([[900.0, 0, 650], [0, 910, 470], [0, 0, 1]])
 P = np.array([[800.0, 0, 640], [0, 800, 480], [0, 0, 1]])

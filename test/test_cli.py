@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 from helpers import COMMAND, pair_in, rows, write_clip
 
-from benchmarks.scenes import show, wall
-from terrain_eye_tracker.media.pictures import write_picture
-from terrain_eye_tracker.media.video import VideoReader
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.files.pictures import write_picture
+from terrain_eye_tracker.files.video import VideoReader
+from terrain_eye_tracker.simulation.frames import show, wall
 
 FACE, TRUTH = show()
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import closed_eyes, glancing
 
 from benchmarks.loop import closed_loop, degrees_between
-from benchmarks.scenes import head
-from terrain_eye_tracker.rig.scene import Place
+from terrain_eye_tracker.simulation.frames import head
+from terrain_eye_tracker.simulation.scene import Place
 
 pytestmark = pytest.mark.slow
 UNSTAMPED = {"stamp_offset_s": 0.9, "latency_s": 0.15}

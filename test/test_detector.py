@@ -8,10 +8,10 @@ from helpers import ROOT, closed_eyes, track
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.scenes import show, wall
 from terrain_eye_tracker import EyeDetector, EyePair, EyeTracker, Settings
 from terrain_eye_tracker.cli.parameter_files import read_parameters
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.simulation.frames import show, wall
 
 
 @given(st.floats(19.2, 300), st.floats(-35, 35), st.floats(270, 370))

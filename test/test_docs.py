@@ -5,7 +5,7 @@ from helpers import ROOT
 
 from terrain_eye_tracker import Reason
 from terrain_eye_tracker.cli.parameter_files import read_parameters
-from terrain_eye_tracker.ros.launch_plan import ARGUMENTS
+from terrain_eye_tracker.ros.launch.plan import ARGUMENTS
 from terrain_eye_tracker.ros.settings import NODE_SETTINGS
 
 DOCS = ROOT / "docs"

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from images import ENCODINGS, encode
 
-from benchmarks.scenes import show, wall
-from terrain_eye_tracker.media.encodings import frame_from_compressed, frame_from_image
-from terrain_eye_tracker.terrain.frame import ImageError
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.image.encodings import frame_from_compressed, frame_from_image
+from terrain_eye_tracker.image.frame import ImageError
+from terrain_eye_tracker.simulation.frames import show, wall
 
 FACE = show(160, 100, onto=wall((321, 241)))[0]
 
@@ -85,7 +85,7 @@ def over_the_wire(fields):
     serialization = pytest.importorskip("rclpy.serialization")
     from sensor_msgs.msg import Image
 
-    from terrain_eye_tracker.ros.wire import read_image
+    from terrain_eye_tracker.ros.topics.wire import read_image
 
     message = Image(**vars(fields) | {"data": array.array("B", fields.data)})
     message.header.frame_id, message.header.stamp.sec = "é" * (fields.step % 5), -3
@@ -103,7 +103,7 @@ def test_serialised_images_read_as_rclpy_wrote_them(padding):
 @pytest.mark.parametrize("spelling", ENCODINGS)
 def test_cv_bridge_gives_the_same_pixels(spelling, padding):
     pytest.importorskip("cv_bridge", reason="cv_bridge is not installed here")
-    from terrain_eye_tracker.ros.conversion import _bridge, to_frame
+    from terrain_eye_tracker.ros.topics.conversion import _bridge, to_frame
 
     _, raw = over_the_wire(encode(FACE, spelling, padding))
     ours = frame_from_image(raw).pixels

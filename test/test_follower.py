@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from terrain_eye_tracker.rig.follower import PERIOD_S, Follower
-from terrain_eye_tracker.rig.settings import FollowerSettings
+from terrain_eye_tracker.control.follower import PERIOD_S, Follower
+from terrain_eye_tracker.control.settings import FollowerSettings
 
 RIGHT_AND_BELOW = (0.2, 0.1, 1.0)
 

@@ -14,7 +14,7 @@ from ament_index_python.packages import get_packages_with_prefixes
 from sensor_msgs.msg import JointState
 from stream import Stream
 
-from benchmarks.scenes import show, wall
+from terrain_eye_tracker.simulation.frames import show, wall
 
 PACKAGES = get_packages_with_prefixes()
 TRANSFORM = f"publish_tf:={'tf2_ros' in PACKAGES}"

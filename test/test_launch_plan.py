@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from terrain_eye_tracker.rig.kinematics import FROM_OPTICAL, rotation
+from terrain_eye_tracker.geometry.kinematics import FROM_OPTICAL, rotation
 from terrain_eye_tracker.ros.environment import large_image_variables
-from terrain_eye_tracker.ros.launch_plan import ARGUMENTS, PACKAGE, LaunchError, Plan
+from terrain_eye_tracker.ros.launch.plan import ARGUMENTS, PACKAGE, LaunchError, Plan
 from terrain_eye_tracker.ros.settings import is_known
 
 

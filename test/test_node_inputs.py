@@ -9,8 +9,8 @@ import pytest
 from helpers import polygon_pair
 from images import ENCODINGS, encode
 
-from benchmarks.scenes import show, wall
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.simulation.frames import show, wall
 
 pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
 from builtin_interfaces.msg import Time
@@ -22,8 +22,8 @@ from stream import Stream
 
 from benchmarks.harness import values
 from benchmarks.soak import soak
-from terrain_eye_tracker.media.messages import polygon
-from terrain_eye_tracker.ros.conversion import make
+from terrain_eye_tracker.messages.results import polygon
+from terrain_eye_tracker.ros.topics.conversion import make
 
 FACE, TRUTH = show(160, 100, onto=wall((321, 241)))
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from helpers import polygon_pair
 
-from benchmarks.scenes import show, to_yuy2, wall
-from terrain_eye_tracker.media.video import VideoReader
-from terrain_eye_tracker.training.labels import read_labels
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.labels import read_labels
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.files.video import VideoReader
+from terrain_eye_tracker.simulation.frames import show, to_yuy2, wall
 
 pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
 from diagnostic_msgs.msg import DiagnosticArray

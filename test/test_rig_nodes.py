@@ -11,8 +11,8 @@ import pytest
 import yaml
 from helpers import ROOT, write_clip
 
-from benchmarks.scenes import show
-from terrain_eye_tracker.media.video import VideoReader
+from terrain_eye_tracker.files.video import VideoReader
+from terrain_eye_tracker.simulation.frames import show
 
 pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
@@ -21,7 +21,7 @@ from std_msgs.msg import Float64MultiArray
 from stream import Stream
 from trajectory_msgs.msg import JointTrajectory
 
-from terrain_eye_tracker.ros.processes import node_command
+from terrain_eye_tracker.ros.launch.processes import node_command
 
 
 @pytest.mark.parametrize("command_type", ["trajectory", "array"])

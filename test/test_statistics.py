@@ -18,8 +18,8 @@ from terrain_eye_tracker.detection.candidates import (
     Candidates,
     pair_up,
 )
-from terrain_eye_tracker.detection.mixture import Mixture
-from terrain_eye_tracker.detection.odds import to_probability
+from terrain_eye_tracker.models.mixture import Mixture
+from terrain_eye_tracker.models.odds import to_probability
 from terrain_eye_tracker.tracking.information import mutual_information
 
 RNGS = st.integers(0, 2**32 - 1).map(np.random.default_rng)

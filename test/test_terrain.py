@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from terrain_eye_tracker.terrain.frame import Frame
+from terrain_eye_tracker.image.frame import Frame
+from terrain_eye_tracker.image.patches import Grid
 from terrain_eye_tracker.terrain.labels import Label, classify, terrain_map
-from terrain_eye_tracker.terrain.patches import Grid
 from terrain_eye_tracker.terrain.pits import find_pits
 from terrain_eye_tracker.terrain.soft import soft_terrain
 from terrain_eye_tracker.terrain.surface import fit_surface, smooth

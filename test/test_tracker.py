@@ -9,10 +9,10 @@ from helpers import closed_eyes, glancing, states, track
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.scenes import show, wall, with_noise
 from terrain_eye_tracker import EyeTracker, Reason, State
-from terrain_eye_tracker.terrain.frame import Frame
-from terrain_eye_tracker.training.scoring import error
+from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.image.frame import Frame
+from terrain_eye_tracker.simulation.frames import show, wall, with_noise
 
 
 def assert_holds(shots, within=0.1, fps=30):

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from helpers import ROOT, write_clip
 
-from benchmarks.scenes import show, wall
 from terrain_eye_tracker import EyeDetector, EyePair
-from terrain_eye_tracker.detection.model import SHIPPED, ModelError, load_model
-from terrain_eye_tracker.media.pictures import write_picture
-from terrain_eye_tracker.training.labels import Face, LabelError, read_eye_file, read_labels
-from terrain_eye_tracker.training.scoring import CrowdScore, error, picture_errors, score_clip
+from terrain_eye_tracker.evaluation.labels import Face, LabelError, read_eye_file, read_labels
+from terrain_eye_tracker.evaluation.scoring import CrowdScore, error, picture_errors, score_clip
+from terrain_eye_tracker.files.pictures import write_picture
+from terrain_eye_tracker.models.model import SHIPPED, ModelError, load_model
+from terrain_eye_tracker.simulation.frames import show, wall
 
 HEADER = "file,right_x,right_y,left_x,left_y"
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ..detection.candidates import pits_of
 from ..detection.detector import EyeDetector
-from ..detection.pyramid import Atlas
-from ..media.overlay import draw_pairs, draw_terrain
-from ..media.pictures import pictures_in, read_picture, write_picture
-from ..media.tables import Row, TableWriter, detection_rows
+from ..drawing.overlay import draw_pairs, draw_terrain
+from ..files.pictures import pictures_in, read_picture, write_picture
+from ..files.tables import Row, TableWriter, detection_rows
+from ..image.frame import Frame
+from ..image.pyramid import Atlas
 from ..parallel import in_parallel
 from ..settings import DetectorSettings
-from ..terrain.frame import Frame
 from ..terrain.labels import terrain_map
 from .options import add_settings, add_table, count, settings_from
 from .outputs import destinations, guard

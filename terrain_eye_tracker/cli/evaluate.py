@@ -5,15 +5,15 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from ..media.pictures import write_picture
+from ..evaluation.figures import error_curve, worst_sheet
+from ..evaluation.labels import LabelError
+from ..evaluation.reports import clip_table, picture_table
+from ..evaluation.runs import OurMethod, score_pictures, score_video
+from ..evaluation.sets import is_picture_set, labelled_clips, read_set
+from ..files.pictures import write_picture
 from ..parallel import in_parallel
 from ..settings import Settings
 from ..tracking.tracker import EyeTracker
-from ..training.evaluation import OurMethod, score_pictures, score_video
-from ..training.figures import error_curve, worst_sheet
-from ..training.labels import LabelError
-from ..training.reports import clip_table, picture_table
-from ..training.sets import is_picture_set, labelled_clips, read_set
 from .options import add_settings, settings_from
 from .outputs import guard
 

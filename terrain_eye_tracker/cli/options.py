@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..declare import Declared
-from ..media.tables import FORMATS
+from ..files.tables import FORMATS
 from .parameter_files import read_parameters
 
 D = TypeVar("D", bound=Declared)

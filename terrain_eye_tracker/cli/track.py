@@ -6,15 +6,15 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..media.overlay import draw_result
-from ..media.tables import Row, TableWriter, tracking_rows
-from ..media.video import VideoReader, VideoWriter, is_camera
+from ..drawing.overlay import draw_result
+from ..files.tables import Row, TableWriter, tracking_rows
+from ..files.video import VideoReader, VideoWriter, is_camera
+from ..geometry.camera import camera_for
+from ..geometry.settings import CameraSettings
+from ..image.frame import ImageError
 from ..parallel import in_parallel
-from ..rig.camera import camera_for
-from ..rig.settings import CameraSettings
+from ..person import Reason, State, TrackResult
 from ..settings import Settings
-from ..terrain.frame import ImageError
-from ..tracking.result import Reason, State, TrackResult
 from ..tracking.tracker import EyeTracker
 from .options import add_settings, add_table, settings_from
 from .outputs import destinations, guard
@@ -49,7 +49,7 @@ def _open(job: _Job) -> Any:
     path = Path(job.source)
     if not (path.is_dir() or path.suffix.lower() in (".mcap", ".db3")):
         return VideoReader(job.source)
-    from ..media.bags import BagReader
+    from ..files.bags import BagReader
 
     return BagReader(path, job.topic, colour=bool(job.annotated))
 
@@ -62,7 +62,7 @@ def _rows(job: _Job) -> Iterator[list[Row]]:
         if job.annotated:
             video = stack.enter_context(closing(VideoWriter(job.annotated, source.fps)))
         if job.bag:
-            from ..media.bags import BagWriter
+            from ..files.bags import BagWriter
 
             bag = stack.enter_context(closing(BagWriter(job.bag)))
         for index, (frame, stamp) in enumerate(source):

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from ..evaluation.reports import picture_table
+from ..evaluation.sets import labelled_folders, read_set
 from ..settings import DetectorSettings
-from ..training.reports import picture_table
-from ..training.sets import labelled_folders, read_set
 from .options import add_settings, count, settings_from
 from .outputs import guard
 
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Fit and save a model, then score it on the pictures that were held out."""
+    from ..evaluation.runs import OurMethod, score_pictures
     from ..training.corpus import is_held_out
-    from ..training.evaluation import OurMethod, score_pictures
     from ..training.train import train
 
     settings, output = settings_from(arguments, DetectorSettings), arguments.output

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..image.patches import Grid, centres_and_axes, moved
+from ..image.pyramid import Atlas
+from ..models.model import Model
+from ..models.network import Network
 from ..settings import DetectorSettings
-from ..terrain.patches import Grid, centres_and_axes, moved
 from ..terrain.pits import find_pits
 from ..terrain.soft import RELIEF_UNIT, RELIEF_ZERO
 from ..terrain.surface import smooth
-from .model import Model
-from .network import Network
-from .pyramid import Atlas
 
 PIT_SIDE = 13
 PIT_REACH = 4.0  # Pixels per unit of the pit filter's offset outputs.

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..face.pupils import Pose, polished, settle_on_pupils
+from ..image.frame import Frame
+from ..image.pyramid import Atlas, atlases
+from ..models.model import model_for
+from ..models.odds import to_log_odds, to_probability
+from ..person import EyePair
 from ..settings import DetectorSettings
-from ..terrain.frame import Frame
 from ..terrain.labels import terrain_map
 from .candidates import distinct, screened_pairs, shortlist
 from .judge import judge_faces, judge_labels
-from .model import model_for
-from .odds import to_log_odds, to_probability
 from .orientation import from_upright, to_pair, upright
-from .pair import EyePair
-from .pupils import Pose, polished, settle_on_pupils
-from .pyramid import Atlas, atlases
 
 # Log odds from the pair screen. Only the best few of the merely possible pairs are judged, last.
 _LIKELY_ODDS, _POSSIBLE_ODDS, _LAST_LOOKS = 0.0, -3.5, 5

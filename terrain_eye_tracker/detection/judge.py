@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from ..terrain.frame import Frame
-from ..terrain.patches import Grid, centres_and_axes, moved
+from ..image.frame import Frame
+from ..image.patches import Grid, centres_and_axes, moved
+from ..models.model import Model
 from ..terrain.soft import soft_terrain
 from .candidates import OFFSET_UNIT, in_chunks
-from .model import Model
 
 LABEL_GRID = Grid(12, 6, 20.0)  # The papers' 0.6 by 0.3 spacings.
 FACE_SIDE = 41

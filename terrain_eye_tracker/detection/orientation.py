@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from ..face.pupils import Pose
+from ..person import EyePair
 from ..settings import DetectorSettings
-from .pair import EyePair
-from .pupils import Pose
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 

@@ -15,11 +15,11 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
 
-from ..media.video import VideoReader, VideoWriter
-from ..rig.scene import TOUR_S, portrait
-from .base import new_executor
-from .conversion import to_frame, to_image
-from .processes import node_command, stop_all
+from ..files.video import VideoReader, VideoWriter
+from ..simulation.scene import TOUR_S, portrait
+from .launch.processes import node_command, stop_all
+from .nodes.base import new_executor
+from .topics.conversion import to_frame, to_image
 
 _PRINT_EVERY_S = 0.5
 _START_UP_S = 30.0

@@ -27,9 +27,9 @@ def run(name: str) -> int:
     from rclpy.signals import SignalHandlerOptions
     from rclpy.task import Future
 
-    from .base import new_executor
+    from .nodes.base import new_executor
 
-    kind = getattr(import_module(f".{name}", __package__), name.title().replace("_", ""))
+    kind = getattr(import_module(f".nodes.{name}", __package__), name.title().replace("_", ""))
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = kind()

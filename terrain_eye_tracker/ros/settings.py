@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from ..control.settings import FollowerSettings
 from ..declare import Declared, setting
-from ..rig.settings import CameraSettings, FollowerSettings, SimSettings
+from ..geometry.settings import CameraSettings
 from ..settings import DetectorSettings, Settings
+from ..simulation.settings import SimSettings
 
 
 @dataclass(frozen=True)

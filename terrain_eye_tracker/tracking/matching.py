@@ -7,11 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..detection.pupils import Pose
+from ..face.pupils import Pose
+from ..image.frame import Frame
+from ..image.patches import Grid
 from ..settings import Settings
-from ..terrain.frame import Frame
 from ..terrain.labels import Label, terrain_map
-from ..terrain.patches import Grid
 from .information import mutual_information
 
 _SNAP = 0.12  # A template is centred on a pit this near the pupil, in spacings.

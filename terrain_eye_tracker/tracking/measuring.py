@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..detection.judge import judge_faces
-from ..detection.model import Model
-from ..detection.pupils import Pose, Pupils, pose_gap, settle_on_pupils
-from ..detection.pyramid import SMALLEST_SPACING
+from ..face.pupils import Pose, Pupils, pose_gap, settle_on_pupils
+from ..image.frame import Frame
+from ..image.pyramid import SMALLEST_SPACING
+from ..models.model import Model
+from ..person import Reason
 from ..settings import Settings
-from ..terrain.frame import Frame
-from .result import Reason
 
 # Log odds.
 _FACE_KEPT = -1.0  # Holding a face needs less evidence than finding one.

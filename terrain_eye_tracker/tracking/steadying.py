@@ -2,7 +2,7 @@
 
 import math
 
-from ..detection.pupils import Pose
+from ..face.pupils import Pose
 
 _MOVING = 0.025  # A step of this many spacings is motion, not noise, and is not delayed at all.
 

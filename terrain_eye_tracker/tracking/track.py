@@ -2,14 +2,14 @@
 
 import math
 
-from ..detection.odds import to_probability
 from ..detection.orientation import to_pair
-from ..detection.pupils import Pose, pose_gap
+from ..face.pupils import Pose, pose_gap
+from ..image.frame import Frame
+from ..models.odds import to_probability
+from ..person import Person, Reason, State
 from ..settings import Settings
-from ..terrain.frame import Frame
 from .matching import Glimpse, Match, View, layout_for
 from .measuring import Doubt, Gauge, Measurement, Past, axis_change
-from .result import Person, Reason, State
 from .steadying import steadied
 
 _PREDICTION_S = 0.12  # Motion is extrapolated no further than this.

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..detection.detector import EyeDetector, same_face
-from ..detection.odds import to_log_odds
 from ..detection.orientation import to_pose
-from ..detection.pair import EyePair
-from ..detection.pupils import Pose
+from ..face.pupils import Pose
+from ..image.frame import Frame
+from ..models.odds import to_log_odds
+from ..person import EyePair, Reason, State, TrackResult
 from ..settings import Settings
-from ..terrain.frame import Frame
 from .clock import FrameClock
 from .measuring import Doubt, Gauge, Past
-from .result import Reason, State, TrackResult
 from .track import Track
 
 _NEWCOMER_PERIODS = 5  # With somebody in hand, others are looked for this much less often.

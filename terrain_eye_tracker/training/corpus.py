@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..media.pictures import read_picture
-from .labels import LabelError
-from .sets import Example, read_set
+from ..evaluation.labels import LabelError
+from ..evaluation.sets import Example, read_set
+from ..files.pictures import read_picture
 
 HELD_OUT_PERCENT = 6
 

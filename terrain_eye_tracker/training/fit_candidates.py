@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..detection import candidates
-from ..detection.network import Network
+from ..models.network import Network
 from ..settings import DetectorSettings
 from .chance import Rng
 from .corpus import Corpus

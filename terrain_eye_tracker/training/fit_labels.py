@@ -5,9 +5,9 @@ from tqdm import trange
 
 from ..detection.candidates import screened_pairs
 from ..detection.judge import label_features
-from ..detection.mixture import Mixture
-from ..detection.model import Model
-from ..detection.pyramid import atlases
+from ..image.pyramid import atlases
+from ..models.mixture import Mixture
+from ..models.model import Model
 from ..settings import DetectorSettings
 from ..terrain.labels import terrain_map
 from .augment import background_scene, face_scene

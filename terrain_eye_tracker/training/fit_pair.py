@@ -4,10 +4,10 @@ import numpy as np
 
 from ..detection import candidates
 from ..detection.judge import EMBEDDING, FACE_SIDE, face_patches, judge_faces
-from ..detection.mixture import LEFT, NON_EYE, RIGHT, Mixture
-from ..detection.model import Model
+from ..image.frame import Frame
+from ..models.mixture import LEFT, NON_EYE, RIGHT, Mixture
+from ..models.model import Model
 from ..settings import DetectorSettings
-from ..terrain.frame import Frame
 from ..terrain.soft import soft_terrain
 from .augment import face_scene
 from .chance import Rng, log_uniform, scatter

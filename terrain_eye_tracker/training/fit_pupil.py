@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..detection.candidates import OFFSET_UNIT
-from ..detection.network import Network
-from ..detection.pupils import PUPIL_GRID
-from ..terrain.frame import Frame
+from ..face.pupils import PUPIL_GRID
+from ..image.frame import Frame
+from ..models.network import Network
 from ..terrain.pits import find_pits
 from ..terrain.soft import standardise
 from ..terrain.surface import smooth

@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import trange
 
 from ..detection.candidates import OFFSET_UNIT
-from ..detection.pyramid import SMALLEST_SPACING, Atlas, atlases
+from ..image.pyramid import SMALLEST_SPACING, Atlas, atlases
 from .augment import background_scene, face_scene
 from .chance import Rng, log_uniform
 from .corpus import Corpus

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from tqdm import trange
 
-from ..detection.network import Layer, Network
+from ..models.network import Layer, Network
 
 # From a batch's outputs and targets to each sample's loss and its gradient by the outputs.
 Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]

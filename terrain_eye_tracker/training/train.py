@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..detection.model import Model
+from ..models.model import Model
 from ..parallel import in_parallel
 from ..settings import DetectorSettings
 from .chance import Rng

@@ -1,0 +1,1 @@
+"""Labelled sets, scoring and reports."""

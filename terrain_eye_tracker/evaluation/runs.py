@@ -1,0 +1,138 @@
+"""Run a method over labelled pictures and clips, and keep what the reports need."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..detection.detector import EyeDetector
+from ..files.pictures import read_picture
+from ..files.video import VideoReader
+from ..image.frame import Frame, ImageError
+from ..parallel import in_parallel
+from ..person import EyePair, State
+from ..settings import DetectorSettings, Settings
+from ..tracking.tracker import EyeTracker
+from .labels import read_labels
+from .scoring import ClipScore, CrowdScore, nearest_face, picture_errors, score_clip
+from .sets import Example
+
+# From a frame and its stamp to the pair, if measured, and whether pits alone settled its match.
+Step = Callable[[Frame, float], tuple[EyePair | None, bool | None]]
+_detector = cache(EyeDetector)
+
+
+class Method(Protocol):
+    """Something that finds and follows eyes. It must survive pickling."""
+
+    def detect(self, frame: Frame, everyone: bool) -> list[EyePair]: ...
+
+    def start_clip(self) -> Step: ...
+
+
+@dataclass(frozen=True)
+class OurMethod:
+    """This package, with some settings."""
+
+    settings: Settings
+
+    @classmethod
+    def of(cls, settings: DetectorSettings) -> "OurMethod":
+        return cls(Settings().adopt(asdict(settings)))
+
+    def detect(self, frame: Frame, everyone: bool) -> list[EyePair]:
+        return _detector(self.settings).detect(frame, None if everyone else 1)
+
+    def start_clip(self) -> Step:
+        tracker = EyeTracker(self.settings)
+
+        def step(frame: Frame, stamp: float) -> tuple[EyePair | None, bool | None]:
+            result = tracker.update(frame, stamp)
+            return (
+                (result.eyes, tracker.matched_at_pits)
+                if result.state is State.TRACKING
+                else (None, None)
+            )
+
+        return step
+
+
+class Case(NamedTuple):
+    """One scored picture or frame. `truth` is None for a false detection."""
+
+    error: float
+    path: Path
+    frame: int | None
+    found: EyePair | None
+    truth: EyePair | None
+    group: str = ""
+
+
+@dataclass
+class SetScore:
+    """A picture set's cases. A `crowd` set has several faces in a picture, and all are sought."""
+
+    name: str
+    pictures: int = 0
+    empty_pictures: int = 0
+    cases: list[Case] = field(default_factory=list)
+    false_cases: list[Case] = field(default_factory=list)
+    crowd: CrowdScore | None = None
+    unread: list[str] = field(default_factory=list)
+
+
+class ClipResult(NamedTuple):
+    """A clip's score and cases, and for each matched frame whether pits alone settled it."""
+
+    name: str
+    score: ClipScore
+    cases: list[Case]
+    at_pits: list[bool]
+
+
+def _answer(method: Method, everyone: bool, example: Example) -> list[EyePair] | str:
+    try:
+        return method.detect(read_picture(example.path), everyone)
+    except ImageError as error:
+        return str(error)
+
+
+def score_pictures(name: str, examples: Sequence[Example], method: Method, jobs: int) -> SetScore:
+    """Score a set. A picture that cannot be read is named, and counts as no answer."""
+    everyone = any(len(example.faces) > 1 for example in examples)
+    score = SetScore(name, len(examples), crowd=CrowdScore() if everyone else None)
+    best = []
+    answers = in_parallel(partial(_answer, method, everyone), examples, jobs)
+    for answer, example in zip(answers, examples, strict=True):
+        pairs = [] if isinstance(answer, str) else answer
+        score.unread += [answer] if isinstance(answer, str) else []
+        if score.crowd:
+            false = score.crowd.add(pairs, example.faces)
+        else:
+            false = [] if example.faces else pairs
+            score.empty_pictures += not example.faces
+        score.false_cases += [Case(float("inf"), example.path, None, pair, None) for pair in false]
+        if example.faces and not everyone:
+            best.append((example.path, pairs[0] if pairs else None, example.faces[0]))
+    errors = picture_errors([pair for _, pair, _ in best], [face.eyes for _, _, face in best])
+    for error, (path, pair, face) in zip(errors, best, strict=True):
+        score.cases.append(Case(error, path, None, pair, face.eyes, face.group))
+    return score
+
+
+def score_video(method: Method, path: Path) -> ClipResult | str:
+    """Track a clip from its first frame and score it by the table beside it, or say what failed."""
+    try:
+        labels, video = read_labels(path.with_suffix(".csv"), "frame"), VideoReader(str(path))
+        step = method.start_clip()
+        steps = [step(frame, stamp) for frame, stamp in video]
+    except ValueError as error:
+        return str(error)
+    pairs = [pair for pair, _ in steps]
+    score = score_clip(pairs, labels, video.fps)
+    cases = [
+        Case(error, path, frame, pairs[frame], nearest_face(pairs[frame], labels[str(frame)]).eyes)
+        for frame, error in score.errors.items()
+    ]
+    return ClipResult(path.stem, score, cases, [at for _, at in steps if at is not None])

@@ -1,0 +1,121 @@
+"""From pixels to metres in the camera's optical frame: x right, y down, z forward."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from ..person import EyePair, State, TrackResult
+from .settings import CameraSettings
+from .topics import is_rectified
+
+Vector = tuple[float, float, float]
+_UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
+_COEFFICIENTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (5, 8, 12, 14), "equidistant": (4,)}
+# OpenCV 5 merged the iterating variant into the plain one.
+_undistort: Any = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
+
+
+class EyePoints(NamedTuple):
+    """A person's eyes in metres."""
+
+    left: Vector
+    right: Vector
+    center: Vector
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A camera matrix and lens for images of one size. `source` says where they came from."""
+
+    matrix: np.ndarray
+    source: str
+    distortion: np.ndarray | None = None
+    fisheye: bool = False
+
+    @classmethod
+    def from_view(cls, size: tuple[int, int], view_deg: float, source: str = "") -> "Camera":
+        """Return a pinhole camera with this horizontal field of view."""
+        focal = size[0] / 2 / math.tan(math.radians(view_deg) / 2)
+        matrix = [[focal, 0, (size[0] - 1) / 2], [0, focal, (size[1] - 1) / 2], [0, 0, 1]]
+        return cls(np.array(matrix), source)
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """Return (x / z, y / z) for (N, 2) pixels."""
+        if self.distortion is None:
+            return (pixels - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+        arguments = pixels[:, None], self.matrix, self.distortion
+        if self.fisheye:
+            return cv2.fisheye.undistortPoints(*arguments)[:, 0]
+        return _undistort(*arguments, R=None, P=None, criteria=_UNTIL_EXACT)[:, 0]
+
+    def locate(self, pair: EyePair, spacing_m: float, mirrored: bool = False) -> EyePoints | None:
+        """Place both eyes at the one distance that puts them `spacing_m` apart.
+
+        That is exact for a person who faces the camera, wherever they are in the picture.
+        """
+        units = []
+        for x, y in self.rays(np.array((pair.left, pair.right))).tolist():
+            length = math.hypot(x, y, 1)
+            units.append(((-x if mirrored else x) / length, y / length, 1 / length))
+        apart = math.dist(*units)
+        if not apart > 1e-6:  # Also when the lens model has no answer, which is NaN.
+            return None
+        (a, b, c), (d, e, f) = [[spacing_m / apart * part for part in unit] for unit in units]
+        return EyePoints((a, b, c), (d, e, f), ((a + d) / 2, (b + e) / 2, (c + f) / 2))
+
+    def locate_people(
+        self, result: TrackResult, spacing_m: float, mirrored: bool
+    ) -> dict[int, EyePoints]:
+        """Return the eyes of everyone who was measured in this frame, by track id."""
+        return {
+            person.track_id: points
+            for person in result.people
+            if person.state is State.TRACKING
+            and (points := self.locate(person.eyes, spacing_m, mirrored))
+        }
+
+
+def camera_for(info: Any, size: tuple[int, int], settings: CameraSettings, topic: str) -> Camera:
+    """Return the camera that a `CameraInfo` (or None) gives for images of `size` on `topic`.
+
+    If it is missing or unusable, the field of view stands in, and `source` says why.
+    """
+    kind = settings.image_kind
+    rectified = is_rectified(topic) if kind == "auto" else kind == "rectified"
+    try:
+        return _calibrated(info, size, rectified)
+    except ValueError as error:
+        return Camera.from_view(size, settings.field_of_view_deg, f"field_of_view ({error})")
+
+
+def _calibrated(info: Any, size: tuple[int, int], rectified: bool) -> Camera:
+    if info is None:
+        raise ValueError("no camera_info")
+    matrix = np.reshape(info.p, (3, 4))[:, :3] if rectified else np.reshape(info.k, (3, 3))
+    distortion = np.array([] if rectified else info.d, float)
+    if not (np.isfinite([*matrix.flat, *distortion]).all() and min(matrix.diagonal()[:2]) > 1):
+        raise ValueError("camera_info is not calibrated")
+    model = info.distortion_model
+    fisheye = model == "equidistant" and not rectified
+    if fisheye and not distortion.any():
+        distortion = np.zeros(4)
+    elif distortion.any() and len(distortion) not in _COEFFICIENTS.get(model, ()):
+        raise ValueError(f"camera_info has {len(distortion)} coefficients of the model {model!r}")
+    roi = info.roi
+    window = np.array([roi.width or info.width or size[0], roi.height or info.height or size[1]])
+    scale = size / window
+    binned = window // np.maximum([info.binning_x, info.binning_y], 1)
+    if tuple(binned) != size and abs(scale[0] / scale[1] - 1) > 0.01:
+        raise ValueError(f"camera_info is for {binned[0]}x{binned[1]}, not {size[0]}x{size[1]}")
+    fx, fy = matrix.diagonal()[:2] * scale
+    cx, cy = (matrix[:2, 2] - (roi.x_offset, roi.y_offset) + 0.5) * scale - 0.5
+    return Camera(
+        np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]),
+        "camera_info"
+        + ("" if tuple(binned) == size else f" (scaled from {binned[0]}x{binned[1]})"),
+        distortion if fisheye or distortion.any() else None,
+        fisheye,
+    )

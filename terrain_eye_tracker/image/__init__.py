@@ -1,0 +1,1 @@
+"""Frames, their encodings, patches and the pyramid."""

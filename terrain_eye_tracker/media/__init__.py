@@ -1,1 +1,0 @@
-"""Files, bags and cameras in; overlays and tables out."""

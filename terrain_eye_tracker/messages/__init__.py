@@ -1,0 +1,1 @@
+"""Results as standard messages, built without importing ROS."""

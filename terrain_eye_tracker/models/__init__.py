@@ -1,0 +1,1 @@
+"""Networks with named outputs, mixtures, and the model file."""

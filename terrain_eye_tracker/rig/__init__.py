@@ -1,1 +1,0 @@
-"""Camera geometry, head control and the simulated head."""

@@ -1,0 +1,97 @@
+"""Subscriptions that hear any camera, and keep only its newest frame."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import CompressedImage, Image
+
+from ...image.frame import ImageError
+from .wire import read_image
+
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks  # type: ignore[no-redef]
+
+_IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
+_DEPTH = 5  # Only the newest is used; the queue is there so that the rest can be counted.
+
+
+class ImageInput:
+    """The newest image on a topic. Call `refresh` a few times a second while images are wanted.
+
+    A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
+    large frames, so this is reliable exactly while every publisher is.
+    """
+
+    def __init__(
+        self, node: Node, name: str, transport: str, callback: Callable[[Any], None]
+    ) -> None:
+        self._node, self._callback = node, callback
+        self.topic, compressed = node.resolve_topic_name(name), transport == "compressed"
+        if compressed and not self.topic.endswith("/compressed"):
+            self.topic += "/compressed"
+        self._kind = CompressedImage if self.topic.endswith("/compressed") else Image
+        self._subscription: Subscription | None = None
+        self._reliable, self._publishers, self._sequence = True, 0, 0
+        self.received = self.dropped = 0
+        node.get_logger().info(f"Reading images from {self.topic}")
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Subscribe, or subscribe anew if the publishers' reliability has changed."""
+        publishers = self._node.get_publishers_info_by_topic(self.topic)
+        kinds = {publisher.qos_profile.reliability for publisher in publishers}
+        reliable, self._publishers = ReliabilityPolicy.BEST_EFFORT not in kinds, len(publishers)
+        if self._subscription and reliable == self._reliable:
+            return
+        self.close()
+        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        self._reliable, self._sequence = reliable, 0
+        self._subscription = self._node.create_subscription(
+            self._kind,
+            self.topic,
+            self._on_data,
+            QoSProfile(depth=_DEPTH, reliability=policy),
+            raw=True,
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        )
+
+    def close(self) -> None:
+        """Stop receiving until the next `refresh`."""
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = None
+
+    def _on_data(self, data: bytes) -> None:
+        """Skip to the newest queued image. Sequence numbers reveal those that overflowed."""
+        assert self._subscription is not None
+        queue, arrived, sequence = self._subscription.handle, 1, 0
+        with queue:
+            while arrived <= _DEPTH and (newer := queue.take_message(self._kind, True)):
+                data, arrived = newer[0], arrived + 1
+                sequence = newer[1].get("publication_sequence_number") or 0  # Humble has none.
+        if self._sequence and self._publishers == 1:
+            arrived = max(arrived, sequence - self._sequence)
+        self._sequence = sequence or (self._sequence and self._sequence + arrived)
+        self.received, self.dropped = self.received + 1, self.dropped + arrived - 1
+        try:
+            message = read_image(data, self._kind is CompressedImage)
+        except ImageError as error:
+            self._node.get_logger().error(f"Bad image: {error}", throttle_duration_sec=10)
+        else:
+            self._callback(message)
+
+    def hint(self) -> str:
+        """Say that nothing arrives, and list the image topics that are published."""
+        others = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if _IMAGE_TYPES & set(types) and self._node.count_publishers(name)
+            if not name.endswith(("eyes/search_image", "eyes/debug_image"))
+        ]
+        listed = ", ".join(others) or "none"
+        return f"no images on {self.topic}; image topics with a publisher: {listed}"

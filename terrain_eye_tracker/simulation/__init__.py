@@ -1,0 +1,1 @@
+"""The simulated rig, and scenes with known answers."""
