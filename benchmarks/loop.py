@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terrain_eye_tracker import EyeTracker
+from terrain_eye_tracker import EyeTracker, State
 from terrain_eye_tracker.control.follower import Follower
 from terrain_eye_tracker.control.settings import FollowerSettings
 from terrain_eye_tracker.simulation.frames import head
@@ -39,12 +39,16 @@ def closed_loop(motion, seconds, card=None, stamp_offset_s=0.0, move=True, **set
         if follower.settings.joint_feedback:
             follower.hear_joints(now, *rig.angles)
         for shot in shots:
-            result = tracker.update(shot.image, shot.time)
+            result = tracker.update(shot.image, shot.time, rig.camera)
             follower.hear_status(now, str(result.track_id))
-            found = rig.camera.locate_people(result, 0.063, False).get(result.track_id)
+            found = result.chosen if result.state is State.TRACKING else None
             if found:
-                follower.hear_eyes(now, now - shot.time + stamp_offset_s, found.center)
-            centres = (eyes.center if eyes else [math.nan] * 3 for eyes in (shot.truth, found))
+                follower.hear_eyes(now, now - shot.time + stamp_offset_s, found.head.point)
+            nowhere = [math.nan] * 3
+            centres = (
+                shot.truth.center if shot.truth else nowhere,
+                found.head.point if found else nowhere,
+            )
             frames.append((shot.time, *centres))
         if move and tick % 2 == 0 and (command := follower.command(now)):
             rig.command(0, command.pan)

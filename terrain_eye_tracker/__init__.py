@@ -9,15 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .detection.detector import EyeDetector
-    from .person import EyePair, Person, Reason, State, TrackResult
+    from .geometry.camera import Camera
+    from .person import Eye, EyePair, Face, Gaze, Head, Person, Reason, State, TrackResult
     from .settings import Settings
     from .tracking.tracker import EyeTracker
 
 __version__ = "0.1.0"
 __all__ = [
+    "Camera",
+    "Eye",
     "EyeDetector",
     "EyePair",
     "EyeTracker",
+    "Face",
+    "Gaze",
+    "Head",
     "Person",
     "Reason",
     "Settings",
@@ -26,6 +32,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Camera": ".geometry.camera",
     "EyeDetector": ".detection.detector",
     "EyeTracker": ".tracking.tracker",
     "Settings": ".settings",

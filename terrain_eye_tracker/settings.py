@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from .declare import Declared, SettingError, setting
+from .declare import SettingError, setting
+from .geometry.settings import CameraSettings
 
 
 @dataclass(frozen=True)
-class DetectorSettings(Declared):
+class DetectorSettings(CameraSettings):
     """What a search looks for, and which additions to the papers' method it uses."""
 
     model: str = setting("default", "A shipped model (default, paper) or the path of a model file")

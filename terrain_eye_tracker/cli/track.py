@@ -10,7 +10,6 @@ from ..drawing.overlay import draw_result
 from ..files.tables import Row, TableWriter, tracking_rows
 from ..files.video import VideoReader, VideoWriter, is_camera
 from ..geometry.camera import camera_for
-from ..geometry.settings import CameraSettings
 from ..image.frame import ImageError
 from ..parallel import in_parallel
 from ..person import Reason, State, TrackResult
@@ -26,7 +25,6 @@ class _Job(NamedTuple):
     annotated: Path | None
     bag: Path | None
     settings: Settings
-    geometry: CameraSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output-bag", type=Path, metavar="FOLDER", help="also write one source's results as a bag"
     )
-    add_settings(parser, Settings, CameraSettings)
+    add_settings(parser, Settings)
 
 
 def _open(job: _Job) -> Any:
@@ -68,19 +66,18 @@ def _rows(job: _Job) -> Iterator[list[Row]]:
         for index, (frame, stamp) in enumerate(source):
             if isinstance(frame, ImageError):
                 bad.append(f"frame {index}: {frame}")
-                result, points = TrackResult(State.NO_IMAGE, Reason.BAD_IMAGE), {}
+                result = TrackResult(State.NO_IMAGE, Reason.BAD_IMAGE)
             else:
-                result, size = tracker.update(frame, stamp), (frame.width, frame.height)
+                size = frame.width, frame.height
                 if camera_is_for != (size, id(source.info)):
                     camera_is_for = size, id(info := source.info)  # Held, so its id stays its own.
-                    camera = camera_for(info, size, job.geometry, source.topic)
-                spacing_m = job.geometry.eye_spacing_m
-                points = camera.locate_people(result, spacing_m, job.settings.mirrored)
+                    camera = camera_for(info, size, job.settings, source.topic)
+                result = tracker.update(frame, stamp, camera)
                 if video:
                     video.write(draw_result(frame, result))
             if bag:
-                bag.write(source, stamp, result, points)
-            yield list(tracking_rows(job.source, index, stamp, result, points))
+                bag.write(source, stamp, result)
+            yield list(tracking_rows(job.source, index, stamp, result))
     if bad:
         raise ImageError(f"{job.source}: {len(bad)} bad images; the first is {bad[0]}")
 
@@ -98,10 +95,7 @@ def _all_outcomes(job: _Job) -> list[list[Row] | str]:
 
 def run(arguments: argparse.Namespace) -> int:
     """Write a row for each person in each frame."""
-    settings, geometry = (
-        settings_from(arguments, Settings),
-        settings_from(arguments, CameraSettings),
-    )
+    settings = settings_from(arguments, Settings)
     EyeTracker(settings)
     sources = arguments.inputs
     if len(sources) > 1 and (arguments.output_bag or any(map(is_camera, sources))):
@@ -112,7 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
     read = [*paths, *in_bags, arguments.params_file, Path(settings.model)]
     guard([arguments.output, arguments.output_bag, *annotated], read)
     jobs = [
-        _Job(source, arguments.topic, video, arguments.output_bag, settings, geometry)
+        _Job(source, arguments.topic, video, arguments.output_bag, settings)
         for source, video in zip(sources, annotated, strict=True)
     ]
     failed = False

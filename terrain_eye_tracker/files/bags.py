@@ -8,7 +8,6 @@ from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
-from ..geometry.camera import EyePoints
 from ..geometry.topics import info_topic
 from ..image.encodings import frame_from_compressed, frame_from_image, stamp_seconds
 from ..image.frame import Frame, ImageError
@@ -110,9 +109,7 @@ class BagWriter:
         self._path, self._writer = path, Writer(path, version=8)
         self._connections: dict[str, Any] = {}
 
-    def write(
-        self, source: object, stamp: float, result: TrackResult, points: dict[int, EyePoints]
-    ) -> None:
+    def write(self, source: object, stamp: float, result: TrackResult) -> None:
         """Add one frame's results, with its own header and time if `source` is a bag."""
         if not self._connections:
             self._writer.open()
@@ -127,7 +124,7 @@ class BagWriter:
             time = _make("builtin_interfaces/msg/Time", sec=at_ns // 10**9, nanosec=at_ns % 10**9)
             header = _make("std_msgs/msg/Header", stamp=time, frame_id="camera_optical_frame")
         usable = _make("std_msgs/msg/Bool", data=result.state in (State.TRACKING, State.COASTING))
-        messages = dict(result_messages(_make, RESULT_TOPICS, header, result, points, {}))
+        messages = dict(result_messages(_make, RESULT_TOPICS, header, result, {}))
         for topic, message in (messages | {"eyes/tracking": usable}).items():
             connection = self._connections[topic]
             self._writer.write(connection, at_ns, _TYPES.serialize_cdr(message, connection.msgtype))

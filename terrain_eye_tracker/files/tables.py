@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..geometry.camera import EyePoints
 from ..person import EyePair, TrackResult
 
 Row = dict[str, Any]
@@ -29,13 +28,11 @@ def detection_rows(file: str, pairs: Sequence[EyePair]) -> list[Row]:
     return rows or [{"file": file, "face": None, **_pair_cells(None)}]
 
 
-def tracking_rows(
-    file: str, frame: int, stamp: float, result: TrackResult, points: dict[int, EyePoints]
-) -> Iterator[Row]:
+def tracking_rows(file: str, frame: int, stamp: float, result: TrackResult) -> Iterator[Row]:
     """Yield a row for each person, the chosen one first, or one with empty cells for nobody."""
     for person in result.people or [None]:
-        found = points.get(person.track_id) if person else None
-        center = [round(value, 4) for value in found.center] if found else [None] * 3
+        found = person.head if person and person.head.measured else None
+        center = [round(value, 4) for value in found.point] if found else [None] * 3
         yield {
             "file": file,
             "frame": frame,

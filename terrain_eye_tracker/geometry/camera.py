@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..person import EyePair, State, TrackResult
+from ..person import EyePair, Vector
 from .settings import CameraSettings
 from .topics import is_rectified
 
-Vector = tuple[float, float, float]
 _UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
 _COEFFICIENTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (5, 8, 12, 14), "equidistant": (4,)}
 # OpenCV 5 merged the iterating variant into the plain one.
@@ -65,17 +64,6 @@ class Camera:
             return None
         (a, b, c), (d, e, f) = [[spacing_m / apart * part for part in unit] for unit in units]
         return EyePoints((a, b, c), (d, e, f), ((a + d) / 2, (b + e) / 2, (c + f) / 2))
-
-    def locate_people(
-        self, result: TrackResult, spacing_m: float, mirrored: bool
-    ) -> dict[int, EyePoints]:
-        """Return the eyes of everyone who was measured in this frame, by track id."""
-        return {
-            person.track_id: points
-            for person in result.people
-            if person.state is State.TRACKING
-            and (points := self.locate(person.eyes, spacing_m, mirrored))
-        }
 
 
 def camera_for(info: Any, size: tuple[int, int], settings: CameraSettings, topic: str) -> Camera:

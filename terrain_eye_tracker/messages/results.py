@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..geometry.camera import EyePoints
-from ..person import EyePair, State, TrackResult
+from ..person import EyePair, Person, State, TrackResult, Vector
 
 # Builds a message from its type's name and its fields, in whichever library is in use.
 Make = Callable[..., Any]
@@ -53,12 +52,19 @@ def diagnostics(make: Make, header: Any, name: str, state: State, values: dict[s
     return make(DIAGNOSTICS, header=header, status=[status])
 
 
+def _point_for(topic: str, person: Person) -> Vector | None:
+    """Return the point that a topic carries, if it was measured."""
+    if topic == "eyes/center":
+        return person.head.point if person.state is State.TRACKING else None
+    eye = person.left_eye if topic == "eyes/left" else person.right_eye
+    return eye.point if eye and not eye.closed else None
+
+
 def result_messages(
     make: Make,
     topics: Iterable[str],
     header: Any,
     result: TrackResult,
-    points: dict[int, EyePoints],
     notes: dict[str, object],
 ) -> Iterator[tuple[str, Any]]:
     """Yield the message for each of `topics` that has one. `notes` are added to the status."""
@@ -76,7 +82,7 @@ def result_messages(
             yield topic, polygon(make, header, chosen)
         elif topic == "eyes/people":
             yield topic, polygon(make, header, [(one.eyes, one.track_id) for one in measured])
-        elif result.track_id in points:
-            x, y, z = getattr(points[result.track_id], topic.removeprefix("eyes/"))
+        elif result.chosen and (place := _point_for(topic, result.chosen)):
+            x, y, z = place
             point = make("geometry_msgs/msg/Point", x=x, y=y, z=z)
             yield topic, make(POINT, header=header, point=point)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from ..control.settings import FollowerSettings
 from ..declare import Declared, setting
-from ..geometry.settings import CameraSettings
 from ..settings import DetectorSettings, Settings
 from ..simulation.settings import SimSettings
 
@@ -35,7 +34,7 @@ class AnswerSettings(Declared):
 
 
 NODE_SETTINGS: dict[str, tuple[type[Declared], ...]] = {
-    "tracker_node": (Settings, CameraSettings, InputSettings, RequestSettings),
+    "tracker_node": (Settings, InputSettings, RequestSettings),
     "detector_node": (DetectorSettings, InputSettings, AnswerSettings),
     "follower_node": (FollowerSettings,),
     "sim_node": (SimSettings,),

@@ -4,9 +4,10 @@ import math
 
 from ..detection.orientation import to_pair
 from ..face.pupils import Pose, pose_gap
+from ..geometry.camera import Camera
 from ..image.frame import Frame
 from ..models.odds import to_probability
-from ..person import Person, Reason, State
+from ..person import Eye, Head, Person, Reason, State
 from ..settings import Settings
 from .matching import Glimpse, Match, View, layout_for
 from .measuring import Doubt, Gauge, Measurement, Past, axis_change
@@ -116,11 +117,19 @@ class Track:
         """Tell whether the eyes were open lately enough for users to rely on this person."""
         return now - self._open_at <= max(self._settings.closed_s, self._settings.coast_s)
 
-    def person(self) -> Person:
+    def person(self, camera: Camera) -> Person:
         """Return what users are told."""
         state = State.TRACKING if self.reason is Reason.OK else State.COASTING
         eyes = to_pair(self._shown, to_probability(self._face_odds), self._settings)
-        return Person(self.track_id, state, self.reason, eyes)
+        points = camera.locate(eyes, self._settings.eye_spacing_m, self._settings.mirrored)
+        assert points is not None
+        head = Head(eyes.center, eyes.spacing, 0.0, 0.0, 0.0, points.center, self.placed)
+        if not self.placed:
+            return Person(self.track_id, state, self.reason, eyes, head)
+        closed = self.reason is Reason.BLINK
+        left = Eye(eyes.left, points.left, float(not closed), closed)
+        right = Eye(eyes.right, points.right, float(not closed), closed)
+        return Person(self.track_id, state, self.reason, eyes, head, left, right)
 
 
 def _rigid(match: Match, expected: Pose) -> Pose:

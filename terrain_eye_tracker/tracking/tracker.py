@@ -9,6 +9,7 @@ import numpy as np
 from ..detection.detector import EyeDetector, same_face
 from ..detection.orientation import to_pose
 from ..face.pupils import Pose
+from ..geometry.camera import Camera
 from ..image.frame import Frame
 from ..models.odds import to_log_odds
 from ..person import EyePair, Reason, State, TrackResult
@@ -45,10 +46,12 @@ class EyeTracker:
         self._clock, self._searched_at = FrameClock(), -math.inf
         self._nobody = TrackResult(State.SEARCHING, Reason.NO_FACE)
 
-    def update(self, image: np.ndarray | Frame, stamp: float) -> TrackResult:
+    def update(
+        self, image: np.ndarray | Frame, stamp: float, camera: Camera | None = None
+    ) -> TrackResult:
         """Process a grey or BGR frame taken at `stamp` seconds, searching it if need be."""
         frame = Frame.of(image)
-        result = self.follow(frame, stamp)
+        result = self.follow(frame, stamp, camera)
         if self.claim_search():
             return self.adopt(frame, self._detector.detect(frame, max_pairs=None))
         return result
@@ -57,12 +60,15 @@ class EyeTracker:
         """Tell whether this frame resets the tracker: its size changed, or time jumped back."""
         return (frame.width, frame.height) != self._size or self._clock.jumped_back(stamp)
 
-    def follow(self, image: np.ndarray | Frame, stamp: float) -> TrackResult:
+    def follow(
+        self, image: np.ndarray | Frame, stamp: float, camera: Camera | None = None
+    ) -> TrackResult:
         """Follow those already found into a new frame, without searching."""
         frame = Frame.of(image)
         if self.starts_afresh(frame, stamp):
             self._size = frame.width, frame.height
             self.reset()
+        self._camera = camera or Camera.from_view(self._size, self.settings.field_of_view_deg)
         self._clock.advance(stamp)
         now = self._clock.now
         kept: list[Track] = []
@@ -133,7 +139,7 @@ class EyeTracker:
             return TrackResult(State.LOST, Reason.EYES_CLOSED) if self._tracks else self._nobody
         if awake[0] is not self._tracks[0]:  # Whoever takes over stays the chosen person.
             self._tracks.sort(key=lambda each: each is not awake[0])
-        people = tuple(map(Track.person, awake))
+        people = tuple(track.person(self._camera) for track in awake)
         chosen = people[0]
         return TrackResult(chosen.state, chosen.reason, chosen.eyes, chosen.track_id, people)
 

@@ -12,7 +12,15 @@ def node_command(
     """Return the command that runs a node; `extra` are further ROS arguments."""
     values = [f"{key}:={json.dumps(value)}" for key, value in (parameters or {}).items()]
     flags = [word for value in values for word in ("-p", value)]
-    return [sys.executable, "-m", "terrain_eye_tracker.ros.main", name, "--ros-args", *flags, *extra]
+    return [
+        sys.executable,
+        "-m",
+        "terrain_eye_tracker.ros.main",
+        name,
+        "--ros-args",
+        *flags,
+        *extra,
+    ]
 
 
 def stop_all(processes: Iterable[subprocess.Popen]) -> None:

@@ -1,7 +1,6 @@
 """Images in, eyes out. Searching is left to the detector node."""
 
 import time
-from dataclasses import replace
 from typing import Any
 
 from rclpy.clock import JumpThreshold
@@ -10,8 +9,6 @@ from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
 from ...declare import Declared
-from ...geometry.camera import EyePoints
-from ...geometry.settings import CameraSettings
 from ...image.encodings import stamp_seconds
 from ...image.frame import ImageError
 from ...person import Reason, State, TrackResult
@@ -72,18 +69,15 @@ class TrackerNode(SettingsNode):
         except ImageError as error:
             self.get_logger().error(f"Bad image: {error}", throttle_duration_sec=10)
             self._health.bad_frames += 1
-            self._publish(header, TrackResult(State.NO_IMAGE, Reason.BAD_IMAGE), {}, str(error))
+            self._publish(header, TrackResult(State.NO_IMAGE, Reason.BAD_IMAGE), str(error))
             return
         if self._tracker.starts_afresh(frame, stamp):
             self._searches.forget()
-        result = self._tracker.follow(frame, stamp)
+        camera = self._calibration.camera((frame.width, frame.height), self._tracker.settings)
+        result = self._tracker.follow(frame, stamp, camera)
         if self._searches.missing and not result.eyes:
-            result = replace(result, reason=Reason.NO_DETECTOR)
-        geometry, mirrored = self.settings(CameraSettings), self._tracker.settings.mirrored
-        camera = self._calibration.camera((frame.width, frame.height), geometry)
-        self._publish(
-            header, result, camera.locate_people(result, geometry.eye_spacing_m, mirrored)
-        )
+            result = result._replace(reason=Reason.NO_DETECTOR)
+        self._publish(header, result)
         if can_search and self._tracker.claim_search():
             self._searches.ask(frame, header)
         self._outputs.show(header, frame, result)
@@ -97,13 +91,11 @@ class TrackerNode(SettingsNode):
         self._stamp, self._arrived_at = stamp, now
         return self._filter_time
 
-    def _publish(
-        self, header: Header, result: TrackResult, points: dict[int, EyePoints], detail: str = ""
-    ) -> None:
+    def _publish(self, header: Header, result: TrackResult, detail: str = "") -> None:
         self._result = result
         notes = self._notes() | ({"detail": detail} if detail else {})
         of_a_frame = result.reason not in (Reason.NO_FRAMES, Reason.DISABLED)
-        self._outputs.publish(header, result, points, notes, of_a_frame)
+        self._outputs.publish(header, result, notes, of_a_frame)
 
     def _notes(self) -> dict[str, object]:
         detector = "missing" if self._searches.missing else "ok"
@@ -122,13 +114,13 @@ class TrackerNode(SettingsNode):
                 return
         header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._frame_id)
         if not self._enabled:
-            self._publish(header, TrackResult(State.SEARCHING, Reason.DISABLED), {})
+            self._publish(header, TrackResult(State.SEARCHING, Reason.DISABLED))
             return
         hint = self._images.hint()
         if silence > _HINT_AFTER_S and hint != self._hint:
             self._hint = hint
             self.get_logger().warning(hint)
-        self._publish(header, TrackResult(State.NO_IMAGE, Reason.NO_FRAMES), {}, hint)
+        self._publish(header, TrackResult(State.NO_IMAGE, Reason.NO_FRAMES), hint)
 
     def _reset(self) -> None:
         self._tracker.reset()

@@ -6,8 +6,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ...drawing.overlay import STATE_COLOURS
-from ...geometry.camera import EyePoints, Vector
-from ...person import TrackResult
+from ...person import TrackResult, Vector
 
 _EYEBALL_M = 0.024
 _LIFETIME = Duration(nanosec=500_000_000)  # They fade by themselves if the tracker dies.
@@ -17,7 +16,7 @@ def _point(place: Vector, up_m: float = 0.0) -> Point:
     return Point(x=place[0], y=place[1] - up_m, z=place[2])
 
 
-def markers(header: Header, result: TrackResult, points: dict[int, EyePoints]) -> MarkerArray:
+def markers(header: Header, result: TrackResult) -> MarkerArray:
     """Return markers that replace all earlier ones. Each person's have their track id."""
     blue, green, red = (part / 255 for part in STATE_COLOURS[result.state])
     found = [Marker(header=header, action=Marker.DELETEALL)]
@@ -41,16 +40,25 @@ def markers(header: Header, result: TrackResult, points: dict[int, EyePoints]) -
 
     text = Marker.TEXT_VIEW_FACING
     add("state", 0, text, 0.05, text=result.state.name, pose=Pose(position=Point(y=-0.12)))
-    for number, eyes in points.items():
-        add("eyes", number, Marker.SPHERE_LIST, _EYEBALL_M, points=[*map(_point, eyes[:2])])
+    for person in result.people:
+        if not (person.left_eye and person.right_eye):
+            continue
+        number, eyes = person.track_id, (person.left_eye.point, person.right_eye.point)
+        add("eyes", number, Marker.SPHERE_LIST, _EYEBALL_M, points=[*map(_point, eyes)])
         add(
             "id",
             number,
             text,
             0.03,
             text=str(number),
-            pose=Pose(position=_point(eyes.center, 0.05)),
+            pose=Pose(position=_point(person.head.point, 0.05)),
         )
         if number == result.track_id:
-            add("line_of_sight", 0, Marker.LINE_LIST, 0.003, points=[Point(), _point(eyes.center)])
+            add(
+                "line_of_sight",
+                0,
+                Marker.LINE_LIST,
+                0.003,
+                points=[Point(), _point(person.head.point)],
+            )
     return MarkerArray(markers=found)

@@ -7,7 +7,6 @@ from std_msgs.msg import Bool, Header
 from visualization_msgs.msg import MarkerArray
 
 from ...drawing.overlay import draw_result
-from ...geometry.camera import EyePoints
 from ...image.frame import Frame
 from ...messages.results import RESULT_TOPICS, result_messages
 from ...person import State, TrackResult
@@ -34,18 +33,17 @@ class Outputs:
         self,
         header: Header,
         result: TrackResult,
-        points: dict[int, EyePoints],
         notes: dict[str, object],
         of_a_frame: bool,
     ) -> None:
         """Publish a result. Without a frame behind it, there is only a state to tell."""
         topics = self._results if of_a_frame else ["eyes/status"]
         read = [topic for topic in topics if self._results[topic].get_subscription_count()]
-        for topic, message in result_messages(make, read, header, result, points, notes):
+        for topic, message in result_messages(make, read, header, result, notes):
             self._results[topic].publish(message)
         self.set_tracking(result.state in (State.TRACKING, State.COASTING))
         if header.frame_id and self._markers.get_subscription_count():
-            self._markers.publish(markers(header, result, points))
+            self._markers.publish(markers(header, result))
 
     def show(self, header: Header, frame: Frame, result: TrackResult) -> None:
         """Publish the annotated frame."""
