@@ -1,124 +1,129 @@
-"""Label tables, as a program or a spreadsheet saves them."""
+"""Labelled faces, from tables and from BioID's .eye files."""
 
-import csv
-import io
 import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..person import EyePair
+from ..person import EyePair, Gaze, Point
+from .sheets import Cells, LabelError, Sheet, number, read_text, whole_number
 
-_EYES = ("right_x", "right_y", "left_x", "left_y")
+EYE_COLUMNS = ("right_x", "right_y", "left_x", "left_y")
+HEAD_COLUMNS = ("head_x", "head_y", "head_size")
 _BIOID_NAMES = {"LX": "left_x", "LY": "left_y", "RX": "right_x", "RY": "right_y"}
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-
-
-class LabelError(ValueError):
-    """Labels cannot be used; the message names the file, the line and the cause."""
+_ANGLES = ("yaw", "pitch", "roll")
+_LIDS = ("openness", "left_openness", "right_openness")
 
 
 @dataclass(frozen=True)
-class Face:
-    """One labelled face. `openness` is NaN where it is not known."""
+class Labelled:
+    """What is labelled of one face. An unknown point or gaze is None, and an unknown number NaN.
 
-    eyes: EyePair
-    subject: str = ""
+    Pixels and angles are those of `person.py`. Openness is the lid gap over the eye's width, about
+    0.3 for an open eye; `openness` is that of the less open eye.
+    """
+
+    left: Point | None = None
+    right: Point | None = None
+    head_center: Point | None = None
+    head_size: float = math.nan
+    yaw: float = math.nan
+    pitch: float = math.nan
+    roll: float = math.nan
+    gaze: Gaze | None = None
     openness: float = math.nan
+    left_openness: float = math.nan
+    right_openness: float = math.nan
+    subject: str = ""
     group: str = ""
     sure: bool = True
+    line: int = field(default=0, compare=False)  # In its table, for messages.
+
+    @property
+    def has_eyes(self) -> bool:
+        """Whether both pupils are marked."""
+        return self.left is not None and self.right is not None
+
+    @property
+    def eyes(self) -> EyePair:
+        """Both pupils. Raises `LabelError` unless `has_eyes`."""
+        if self.left is None or self.right is None:
+            raise LabelError(f"the face of line {self.line} does not have both eyes marked")
+        return EyePair(self.left, self.right)
+
+    @property
+    def has_head(self) -> bool:
+        """Whether the head's place, size and three angles are all known."""
+        return not math.isnan(self.head_size + self.yaw + self.pitch + self.roll)
 
 
-def _text(path: Path) -> str:
-    """Return a UTF-8 file's text, or raise `LabelError`."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise LabelError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from error
-    except OSError as error:
-        raise LabelError(f"{path}: {error.strerror}") from error
+def _two(cells: Cells, first: str, second: str) -> Point | None:
+    """Return two numbers that are given together or not at all."""
+    if not (cells.get(first) or cells.get(second)):
+        return None
+    return number(cells, first), number(cells, second)
 
 
-def _names(cells: list[str]) -> list[str]:
-    return ["_".join(cell.lower().replace("-", " ").split()) for cell in cells]
-
-
-def _rows(path: Path, key: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield line numbers and cells by name. The header sets the delimiter; titles are skipped."""
-    text, needed = _text(path), {key, *_EYES}
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        header = next((names for names in map(_names, reader) if needed <= set(names)), None)
-        if header:
-            break
-    else:
-        raise LabelError(f"{path} has no header with the columns {key}, {', '.join(_EYES)}")
-    for name in {name for name in header if name and header.count(name) > 1}:
-        raise LabelError(f"{path} has two columns called {name}")
-    for row in reader:
-        cells = [cell.strip() for cell in row]
-        if any(cells[len(header) :]):
-            raise LabelError(f"{path}, line {reader.line_num}: more cells than the header names")
-        for cell in filter(_THOUSANDS.fullmatch, cells if delimiter == "," else ()):
-            raise LabelError(
-                f"{path}, line {reader.line_num}: {cell!r} could be thousands or decimals; "
-                "save numbers without thousands separators"
-            )
-        if any(cells) and _names(cells) != header:
-            yield reader.line_num, dict(zip(header, cells, strict=False))
-
-
-def _number(row: dict[str, str], name: str, blank: float | None = None) -> float:
-    text = row.get(name, "")
-    if not text and blank is not None:
-        return blank
-    try:
-        value = float({"true": "1", "false": "0"}.get(text.lower(), text).replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be a number, not {text!r}")
-    return value
-
-
-def _face(row: dict[str, str]) -> Face:
-    right_x, right_y, left_x, left_y = (_number(row, name) for name in _EYES)
-    eyes = EyePair((left_x, left_y), (right_x, right_y))
-    if not eyes.spacing:
+def _face(cells: Cells) -> Labelled | None:
+    """Return a row's face, or None if the row says that there is nobody."""
+    left, right, center = (_two(cells, f"{of}_x", f"{of}_y") for of in ("left", "right", "head"))
+    if not (left or right or center):
+        return None
+    if left and left == right:
         raise ValueError("both eyes are at one point")
-    openness, sure = _number(row, "openness", math.nan), bool(_number(row, "sure", 1))
-    return Face(eyes, row.get("subject", ""), openness, row.get("group", ""), sure)
+    size = number(cells, "head_size") if center else math.nan
+    if size <= 0:
+        raise ValueError(f"head_size must be above 0, not {size:g}")
+    gaze = _two(cells, "gaze_yaw", "gaze_pitch")
+    yaw, pitch, roll, both, left_lid, right_lid = (
+        number(cells, name, math.nan) for name in (*_ANGLES, *_LIDS)
+    )
+    return Labelled(
+        left=left,
+        right=right,
+        head_center=center,
+        head_size=size,
+        yaw=yaw,
+        pitch=pitch,
+        roll=roll,
+        gaze=Gaze(*gaze) if gaze else None,
+        openness=both,
+        left_openness=left_lid,
+        right_openness=right_lid,
+        subject=cells.get("subject", ""),
+        group=cells.get("group", ""),
+        sure=bool(number(cells, "sure", 1)),
+    )
 
 
-def read_labels(path: Path, key: str) -> dict[str, list[Face]]:
-    """Return a table's faces by the `key` column: "file" for pictures, "frame" for a clip."""
-    faces: dict[str, list[Face]] = {}
-    try:
-        for line, row in _rows(path, key):
-            try:
-                name = row.get(key, "").replace("\\", "/")
-                if key == "frame":
-                    frame = _number(row, key)
-                    if frame < 0 or not frame.is_integer():
-                        raise ValueError(f"frame must be a whole number from 0, not {name!r}")
-                    name = str(int(frame))
-                if any(row.get(column) for column in _EYES):
-                    faces.setdefault(name, []).append(_face(row))
-            except ValueError as error:
-                raise LabelError(f"{path}, line {line}: {error}") from error
-    except csv.Error as error:
-        raise LabelError(f"{path} is not a CSV table: {error}") from error
+def read_labels(path: Path, key: str) -> dict[str, list[Labelled]]:
+    """Return a table's faces by the `key` column: "file" for pictures, "frame" for a clip.
+
+    A row that marks nothing gives its key an empty list.
+    """
+
+    def parse(cells: Cells) -> tuple[str, Labelled | None]:
+        if key == "frame":
+            return str(whole_number(cells, key)), _face(cells)
+        if not cells.get(key):
+            raise ValueError("the file's name is missing")
+        return cells[key].replace("\\", "/"), _face(cells)
+
+    faces: dict[str, list[Labelled]] = {}
+    for line, (name, face) in Sheet(path, [(key, *EYE_COLUMNS), (key, *HEAD_COLUMNS)]).rows(parse):
+        faces.setdefault(name, []).extend([replace(face, line=line)] if face else [])
     return faces
 
 
-def read_eye_file(path: Path) -> Face:
+def read_eye_file(path: Path) -> Labelled:
     """Return the face in one of BioID's .eye files, where left is the person's own."""
-    *_, names, numbers = map(str.split, ["", "", *filter(str.strip, _text(path).splitlines())])
+    lines = filter(str.strip, read_text(path).splitlines())
+    *_, names, numbers = map(str.split, ["", "", *lines])
     columns = [_BIOID_NAMES.get(name.strip("#").upper(), name) for name in names]
-    if len(columns) != len(numbers) or not set(_EYES) <= set(columns):
+    if len(columns) != len(numbers) or not set(EYE_COLUMNS) <= set(columns):
         raise LabelError(f"{path} must hold the line '#LX LY RX RY', then a line of those numbers")
     try:
-        return _face(dict(zip(columns, numbers, strict=True)))
+        face = _face(dict(zip(columns, numbers, strict=True)))
     except ValueError as error:
         raise LabelError(f"{path}: {error}") from error
+    assert face is not None
+    return replace(face, line=2)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..person import EyePair
-from .labels import Face
+from .labels import Labelled
 
 THRESHOLDS = (0.025, 0.05, 0.10, 0.25)
 FOUND = 0.25
@@ -28,7 +28,7 @@ def percent_within(errors: Sequence[float] | np.ndarray, threshold: float) -> fl
     return 100 * float(np.mean(np.array(errors) <= threshold)) if len(errors) else math.nan
 
 
-def nearest_face(found: EyePair | None, faces: Sequence[Face]) -> Face:
+def nearest_face(found: EyePair | None, faces: Sequence[Labelled]) -> Labelled:
     """Return the face that a pair fits best."""
     return min(faces, key=lambda face: error(found, face.eyes))
 
@@ -57,7 +57,7 @@ class CrowdScore:
     found: int = 0
     mixed_pairs: int = 0
 
-    def add(self, pairs: Sequence[EyePair], faces: Sequence[Face]) -> list[EyePair]:
+    def add(self, pairs: Sequence[EyePair], faces: Sequence[Labelled]) -> list[EyePair]:
         """Count one picture and return its false pairs. A mixed one joins two people's eyes."""
         for face in faces:
             if face.eyes.spacing >= CROWD_SPACING_PX:
@@ -70,7 +70,7 @@ class CrowdScore:
         return false
 
 
-def _owners(point: tuple[float, float], faces: Sequence[Face]) -> list[Face]:
+def _owners(point: tuple[float, float], faces: Sequence[Labelled]) -> list[Labelled]:
     return [
         face
         for face in faces
@@ -88,16 +88,18 @@ class ClipScore:
     wrong_locks: list[int] = field(default_factory=list)
 
 
-def _clear(face: Face) -> bool:
+def _clear(face: Labelled) -> bool:
     return face.sure and not face.openness < 0.2 and face.eyes.spacing >= 20
 
 
 def score_clip(
-    tracked: Sequence[EyePair | None], labels: Mapping[str, Sequence[Face]], fps: float
+    tracked: Sequence[EyePair | None], labels: Mapping[str, Sequence[Labelled]], fps: float
 ) -> ClipScore:
     """Score each frame's pair, which is None unless the state was TRACKING."""
     score, followed = ClipScore(), None
-    runs: list[tuple[Face, int]] = []  # Each face of the last frame, and its run of clear frames.
+    runs: list[
+        tuple[Labelled, int]
+    ] = []  # The last frame's faces, and their runs of clear ones.
     for frame, pair in enumerate(tracked):
         faces = labels.get(str(frame), ())
         runs = [

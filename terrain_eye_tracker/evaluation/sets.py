@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..files.pictures import pictures_in
 from ..files.video import VIDEO_SUFFIXES
-from .labels import Face, LabelError, read_eye_file, read_labels
+from .labels import LabelError, Labelled, read_eye_file, read_labels
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Example:
     """A picture and its labelled faces; with none, it has no face."""
 
     path: Path
-    faces: tuple[Face, ...]
+    faces: tuple[Labelled, ...]
 
 
 def is_picture_set(folder: Path) -> bool:
