@@ -85,3 +85,20 @@ def test_patches_lie_along_the_eye_line(seed, turn):
     gathered = grid.gather(grey, np.array([20 + 20j]), np.array([axis])).reshape(5, 9)
     assert np.abs(patch - gathered).max() <= 2
     assert patch[1, 4] == grey[20, 20]
+
+
+@given(st.floats(0.5, 20), st.floats(-180, 180))
+def test_a_sampled_ramp_is_exact_at_any_scale(step, angle):
+    rows, columns = np.mgrid[:200, :200]
+    across = step * np.exp(1j * np.radians(angle))
+    matrix = np.array([[across.real, -across.imag, 100.3], [across.imag, across.real, 99.6]])
+    x, y = matrix @ [[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]]
+    view = Frame(columns.astype(np.uint8)).sample(matrix, (2, 2))
+    assert view.ravel() == pytest.approx(x, abs=2.5 if step > 4 else 1.5)
+    view = Frame(rows.astype(np.uint8)).sample(matrix, (2, 2))
+    assert view.ravel() == pytest.approx(y, abs=2.5 if step > 4 else 1.5)
+
+
+def test_sampling_a_large_face_averages_its_noise():
+    noise = np.random.default_rng(0).normal(128, 20, (400, 400)).astype(np.uint8)
+    assert Frame(noise).sample(np.array([[8.0, 0, 20], [0, 8, 20]]), (40, 40)).std() < 3

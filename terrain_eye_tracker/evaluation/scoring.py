@@ -97,9 +97,7 @@ def score_clip(
 ) -> ClipScore:
     """Score each frame's pair, which is None unless the state was TRACKING."""
     score, followed = ClipScore(), None
-    runs: list[
-        tuple[Labelled, int]
-    ] = []  # The last frame's faces, and their runs of clear ones.
+    runs: list[tuple[Labelled, int]] = []  # The last frame's faces, and their runs of clear ones.
     for frame, pair in enumerate(tracked):
         faces = labels.get(str(frame), ())
         runs = [

@@ -1,5 +1,6 @@
 """A picture in the camera's own format, turned to grey only where it is read."""
 
+import math
 from collections.abc import Callable
 
 import cv2
@@ -73,15 +74,43 @@ class Frame:
         return cv2.cvtColor(self.grey(), cv2.COLOR_GRAY2BGR)
 
     def sample(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-        """Return a grey view of `size` (w, h) whose pixel p is the picture at `matrix` @ (p, 1)."""
-        if not self._crop_first:
+        """Return a grey view of `size` (w, h) whose pixel p is the picture at `matrix` @ (p, 1).
+
+        Where the view's pixels are two or more of the picture's apart, interpolation would skip
+        some and keep their neighbours' noise. That part of the picture is then averaged first.
+        """
+        (a, b, x), (c, d, y) = matrix.tolist()
+        halvings = int(math.log2(max(math.hypot(a, c), 1.0)))
+        if not halvings and not self._crop_first:
             return self._to_grey(_warp(self.pixels, matrix, size))
-        corners = matrix @ [[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]]
-        last = np.maximum((self.width - 4, self.height - 4), 0)
-        x0, y0 = np.clip(corners.min(1) - 3, 0, last).astype(int) & ~1  # Keeps the Bayer phase.
-        x1, y1 = np.maximum(corners.max(1) + 4, (x0 + 4, y0 + 4)).astype(int)
-        crop = self._to_grey(self.pixels[y0:y1, x0:x1])
-        return _warp(crop, matrix - [[0, 0, x0], [0, 0, y0]], size)
+        cell = 2**halvings
+        left, right = _span(x, a * size[0], b * size[1], cell, self.width)
+        top, bottom = _span(y, c * size[0], d * size[1], cell, self.height)
+        crop, owed = self.pixels[top:bottom, left:right], cell
+        if cell > 2 and not self._crop_first:  # Reads 2x2 pixels a step, however large the step.
+            crop, owed = _shrunk(crop, cell // 2, cv2.INTER_LINEAR), 2
+        crop = _shrunk(self._to_grey(crop), owed, cv2.INTER_AREA)
+        x, y = (x - left + 0.5) / cell - 0.5, (y - top + 0.5) / cell - 0.5
+        return _warp(crop, np.array(((a / cell, b / cell, x), (c / cell, d / cell, y))), size)
+
+
+def _shrunk(pixels: np.ndarray, factor: int, method: int) -> np.ndarray:
+    if factor == 1 or min(pixels.shape[:2]) < factor:
+        return pixels
+    return cv2.resize(pixels, None, None, 1 / factor, 1 / factor, method)
+
+
+def _span(start: float, across: float, down: float, cell: int, length: int) -> tuple[int, int]:
+    """Return the pixels along one axis that a view reads, in whole cells and with a rim.
+
+    They start at a multiple of the cell and of two, which keeps the Bayer phase, and lets the
+    same pixels be averaged from one frame to the next.
+    """
+    unit = 2 if cell == 1 else cell
+    low = start + (across if across < 0 else 0) + (down if down < 0 else 0)
+    high = low + abs(across) + abs(down)
+    first = max(min(int(low) - 2, length - 2 * unit) // unit - 1, 0) * unit
+    return first, max(int(high) // unit * unit + 2 * unit, first + 2 * unit)
 
 
 def grey_converter(
