@@ -47,11 +47,19 @@ class EyeTracker:
         self._nobody = TrackResult(State.SEARCHING, Reason.NO_FACE)
 
     def update(
-        self, image: np.ndarray | Frame, stamp: float, camera: Camera | None = None
+        self,
+        image: np.ndarray | Frame,
+        stamp: float,
+        camera: Camera | None = None,
+        *,
+        arrival: float | None = None,
     ) -> TrackResult:
-        """Process a grey or BGR frame taken at `stamp` seconds, searching it if need be."""
+        """Process a grey or BGR frame taken at `stamp` seconds, searching it if need be.
+
+        `arrival`, in seconds on any steady clock, stands in where a stamp is stuck or slips.
+        """
         frame = Frame.of(image)
-        result = self.follow(frame, stamp, camera)
+        result = self.follow(frame, stamp, camera, arrival=arrival)
         if self.claim_search():
             return self.adopt(frame, self._detector.detect(frame, max_pairs=None))
         return result
@@ -61,7 +69,12 @@ class EyeTracker:
         return (frame.width, frame.height) != self._size or self._clock.jumped_back(stamp)
 
     def follow(
-        self, image: np.ndarray | Frame, stamp: float, camera: Camera | None = None
+        self,
+        image: np.ndarray | Frame,
+        stamp: float,
+        camera: Camera | None = None,
+        *,
+        arrival: float | None = None,
     ) -> TrackResult:
         """Follow those already found into a new frame, without searching."""
         frame = Frame.of(image)
@@ -69,7 +82,7 @@ class EyeTracker:
             self._size = frame.width, frame.height
             self.reset()
         self._camera = camera or Camera.from_view(self._size, self.settings.field_of_view_deg)
-        self._clock.advance(stamp)
+        self._clock.advance(stamp, arrival)
         now = self._clock.now
         kept: list[Track] = []
         for track in self._tracks:

@@ -42,7 +42,7 @@ class TrackerNode(SettingsNode):
         self._health = Health(self, self._images)
         self._enabled, self._frame_id, self._hint = True, "", ""
         self._result = TrackResult(State.SEARCHING, Reason.NO_FACE)
-        self._arrived_at, self._stamp, self._filter_time = time.monotonic(), 0.0, 0.0
+        self._arrived_at = time.monotonic()
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.create_service(SetBool, "~/enable", self._on_enable)
         self.every(_TICK_S, self._watch)
@@ -62,7 +62,8 @@ class TrackerNode(SettingsNode):
 
     def _on_image(self, message: Any) -> None:
         started, header = time.monotonic(), message.header
-        stamp, self._frame_id = self._filter_stamp(header, started), header.frame_id
+        stamp, self._frame_id = stamp_seconds(header.stamp), header.frame_id
+        self._arrived_at = started
         can_search = self._searches.ready(self.settings(RequestSettings).search_timeout_s)
         try:
             frame = to_frame(message)
@@ -74,22 +75,14 @@ class TrackerNode(SettingsNode):
         if self._tracker.starts_afresh(frame, stamp):
             self._searches.forget()
         camera = self._calibration.camera((frame.width, frame.height), self._tracker.settings)
-        result = self._tracker.follow(frame, stamp, camera)
+        result = self._tracker.follow(frame, stamp, camera, arrival=started)
         if self._searches.missing and not result.eyes:
             result = result._replace(reason=Reason.NO_DETECTOR)
         self._publish(header, result)
         if can_search and self._tracker.claim_search():
             self._searches.ask(frame, header)
         self._outputs.show(header, frame, result)
-        self._health.processed(time.monotonic() - started, self._stamp)
-
-    def _filter_stamp(self, header: Header, now: float) -> float:
-        """Return the image's stamp. Where that is zero or stuck, time runs on by arrival."""
-        stamp = stamp_seconds(header.stamp)
-        useless = stamp in (0, self._stamp)
-        self._filter_time = self._filter_time + now - self._arrived_at if useless else stamp
-        self._stamp, self._arrived_at = stamp, now
-        return self._filter_time
+        self._health.processed(time.monotonic() - started, stamp)
 
     def _publish(self, header: Header, result: TrackResult, detail: str = "") -> None:
         self._result = result
