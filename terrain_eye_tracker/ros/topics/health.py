@@ -6,7 +6,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from ...messages.results import diagnostics
+from ...messages.results import status
 from ...person import State
 from .conversion import make
 from .subscriptions import ImageInput
@@ -41,5 +41,6 @@ class Health:
         }
         header = Header(stamp=self._node.get_clock().now().to_msg())
         name = f"{self._node.get_fully_qualified_name()}: eyes"
-        self._publisher.publish(diagnostics(make, header, name, state, values | notes))
+        report = status(make, header, name, state, values | notes)
+        self._publisher.publish(DiagnosticArray(header=header, status=[report]))
         self._since, self._counted, self._costs = now, counted, []
