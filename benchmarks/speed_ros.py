@@ -7,10 +7,10 @@ from itertools import cycle, islice
 import numpy as np
 
 from benchmarks.data import frames_of
-from benchmarks.harness import Harness, cpu_seconds
 from benchmarks.speed_python import versus
 from terrain_eye_tracker.files.pictures import pictures_in, read_picture
 from terrain_eye_tracker.image.encodings import stamp_seconds
+from terrain_eye_tracker.ros.harness import Harness, cpu_seconds
 from terrain_eye_tracker.simulation.frames import panned, to_yuy2
 
 SECONDS = 10

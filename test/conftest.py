@@ -19,9 +19,9 @@ def data():
 
 @pytest.fixture
 def ros():
-    """A private ROS domain; see benchmarks/harness.py."""
+    """A private ROS domain; see terrain_eye_tracker/ros/harness.py."""
     pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
-    from benchmarks.harness import Harness
+    from terrain_eye_tracker.ros.harness import Harness
 
     with Harness() as harness:
         yield harness

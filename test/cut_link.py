@@ -5,7 +5,7 @@ import subprocess
 
 from stream import Stream
 
-from benchmarks.harness import Harness, values
+from terrain_eye_tracker.ros.harness import Harness, values
 from terrain_eye_tracker.simulation.frames import show, wall
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-from benchmarks.harness import values
+from terrain_eye_tracker.ros.harness import values
 
 
 class Stream:

@@ -20,9 +20,9 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image
 from stream import Stream
 
-from benchmarks.harness import values
-from benchmarks.soak import soak
 from terrain_eye_tracker.messages.results import polygon
+from terrain_eye_tracker.ros.harness import values
+from terrain_eye_tracker.ros.soak import soak
 from terrain_eye_tracker.ros.topics.conversion import make
 
 FACE, TRUTH = show(160, 100, onto=wall((321, 241)))

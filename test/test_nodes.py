@@ -24,7 +24,7 @@ from std_srvs.srv import SetBool, Trigger
 from stream import Stream
 from visualization_msgs.msg import Marker, MarkerArray
 
-from benchmarks.harness import values
+from terrain_eye_tracker.ros.harness import values
 
 FACE, TRUTH = show()
 

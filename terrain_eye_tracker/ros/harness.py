@@ -1,12 +1,15 @@
-"""Real nodes in their own processes, and one node here that plays camera and listens."""
+"""For tests and benchmarks: real nodes in their own processes, and one here that plays camera."""
 
 import os
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import IO, Any
 
+import numpy as np
 import rclpy
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
@@ -14,26 +17,26 @@ from rclpy.task import Future
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from terrain_eye_tracker.messages.results import RESULT_TOPICS
-from terrain_eye_tracker.ros.environment import large_image_variables, private_variables
-from terrain_eye_tracker.ros.launch.processes import node_command, stop_all
-from terrain_eye_tracker.ros.nodes.base import new_executor
-from terrain_eye_tracker.ros.topics.conversion import message_type, to_image
+from ..messages.results import RESULT_TOPICS
+from .environment import large_image_variables, private_variables
+from .launch.processes import node_command, stop_all
+from .nodes.base import new_executor
+from .topics.conversion import message_type, to_image
 
 
-def values(message):
+def values(message: Any, index: int = 0) -> dict[str, str]:
     """Return a status as a dictionary, with its state under "state"."""
-    status = message.status[0]
+    status = message.status[index]
     return {"state": status.message, **{pair.key: pair.value for pair in status.values}}
 
 
-def cpu_seconds(process):
+def cpu_seconds(process: subprocess.Popen) -> float:
     """Return the CPU time of all a process's threads."""
     tasks = Path(f"/proc/{process.pid}/task").iterdir()
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) * 1e-9
 
 
-def memory_mb(pid, field="VmRSS"):
+def memory_mb(pid: int, field: str = "VmRSS") -> float:
     """Return a field of a process's status, in megabytes."""
     return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
@@ -41,7 +44,7 @@ def memory_mb(pid, field="VmRSS"):
 class Harness:
     """A private ROS domain on this machine. Use it in a `with` block."""
 
-    def __init__(self, **variables):
+    def __init__(self, **variables: str) -> None:
         self._environment = dict(os.environ)
         os.environ.update(private_variables() | variables)
         self.child_environment = dict(os.environ)  # The nodes must find the profile themselves.
@@ -50,12 +53,14 @@ class Harness:
         self.node = rclpy.create_node("harness")
         self._executor = new_executor()
         self._executor.add_node(self.node)
-        self.heard, self.processes, self._logs = defaultdict(list), [], {}
+        self.heard: dict[str, list[Any]] = defaultdict(list)
+        self.processes: list[subprocess.Popen] = []
+        self._logs: dict[subprocess.Popen, IO[bytes]] = {}
 
-    def __enter__(self):
+    def __enter__(self) -> "Harness":
         return self
 
-    def __exit__(self, *error):
+    def __exit__(self, *error: object) -> None:
         stop_all(self.processes)
         for log in self._logs.values():
             log.close()
@@ -65,7 +70,7 @@ class Harness:
         os.environ.clear()
         os.environ.update(self._environment)
 
-    def run(self, command, **options):
+    def run(self, command: Sequence[str], **options: Any) -> subprocess.Popen:
         """Start a process in the domain, keeping its output."""
         log = tempfile.NamedTemporaryFile()  # noqa: SIM115 (closed on exit)
         process = subprocess.Popen(
@@ -75,44 +80,56 @@ class Harness:
         self._logs[process] = log
         return process
 
-    def start(self, name, *extra, **parameters):
+    def start(self, name: str, *extra: str, **parameters: object) -> subprocess.Popen:
         """Start one of the package's nodes."""
         return self.run(node_command(name, parameters, extra))
 
-    def start_pair(self, *extra, **parameters):
+    def start_pair(self, *extra: str, **parameters: object) -> list[subprocess.Popen]:
         """Start the tracker and the detector."""
         return [
             self.start(name, *extra, **parameters) for name in ("tracker_node", "detector_node")
         ]
 
-    def log(self, process):
+    def log(self, process: subprocess.Popen) -> str:
         """Return what a process has printed."""
         return Path(self._logs[process].name).read_text()
 
-    def listen(self, topic, kind=None, qos=100, callback=None):
+    def listen(
+        self,
+        topic: str,
+        kind: Any = None,
+        qos: QoSProfile | int = 100,
+        callback: Callable[[Any], None] | None = None,
+    ) -> list[Any]:
         """Collect a topic's messages, in the list that is returned."""
         kind = kind or message_type(RESULT_TOPICS["eyes/" + topic.rpartition("/")[2]])
         self.node.create_subscription(kind, topic, callback or self.heard[topic].append, qos)
         return self.heard[topic]
 
-    def camera(self, topic="image_raw", reliable=True, kind=Image):
+    def camera(self, topic: str = "image_raw", reliable: bool = True, kind: Any = Image) -> Any:
         """Return a publisher like a driver's."""
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         return self.node.create_publisher(kind, topic, QoSProfile(depth=10, reliability=policy))
 
-    def header(self):
+    def header(self) -> Header:
         """Return a camera header stamped now."""
         return Header(stamp=self.node.get_clock().now().to_msg(), frame_id="camera_optical_frame")
 
-    def image(self, pixels, encoding=""):
+    def image(self, pixels: np.ndarray, encoding: str = "") -> Image:
         """Return an image message stamped now."""
         return to_image(pixels, self.header(), encoding)
 
-    def spin(self, seconds):
+    def spin(self, seconds: float) -> None:
         """Handle messages for a while."""
         self._executor.spin_until_future_complete(Future(), timeout_sec=max(seconds, 1e-4))
 
-    def until(self, condition, act=None, timeout_s=30.0, period_s=1 / 30):
+    def until(
+        self,
+        condition: Callable[[], object],
+        act: Callable[[], object] | None = None,
+        timeout_s: float = 30.0,
+        period_s: float = 1 / 30,
+    ) -> None:
         """Call `act` each period until `condition` holds; fail with the nodes' output if not."""
         deadline = time.monotonic() + timeout_s
         while not condition():
@@ -124,7 +141,7 @@ class Harness:
                 act()
             self.spin(period_s)
 
-    def play(self, camera, messages, rate_hz):
+    def play(self, camera: Any, messages: Iterable[Any], rate_hz: float) -> list[tuple[int, int]]:
         """Publish messages at a rate, stamping each as it leaves; return their stamps."""
         start, stamps = time.monotonic(), []
         for index, message in enumerate(messages):
@@ -135,13 +152,14 @@ class Harness:
         self.spin(0.3)
         return stamps
 
-    def call(self, kind, name, request):
+    def call(self, kind: Any, name: str, request: Any) -> Any:
         """Call a service and return its response."""
-        client = self.node.create_client(kind, name)
+        client: Any = self.node.create_client(kind, name)
         self.until(client.service_is_ready)
         for _ in range(5):  # A reply is lost if it leaves before the server has discovered us.
             answer, deadline = client.call_async(request), time.monotonic() + 3
-            self.until(lambda a=answer, d=deadline: a.done() or time.monotonic() > d)
+            while not answer.done() and time.monotonic() < deadline:
+                self.spin(0.02)
             if answer.done():
                 break
         return answer.result()
