@@ -7,9 +7,13 @@ import numpy as np
 import pytest
 from helpers import write_clip
 
-from terrain_eye_tracker import EyePair
+from terrain_eye_tracker import Eye, EyePair, Face, Gaze, Head, Person, Reason, State, TrackResult
+from terrain_eye_tracker.evaluation.blinks import counted_at, score_counts
+from terrain_eye_tracker.evaluation.eyes import EyeCase, summarise_gaze, summarise_lids
+from terrain_eye_tracker.evaluation.heads import HeadCase, summarise_heads
 from terrain_eye_tracker.evaluation.labels import LabelError, Labelled, read_eye_file, read_labels
 from terrain_eye_tracker.evaluation.scoring import CrowdScore, picture_errors, score_clip
+from terrain_eye_tracker.evaluation.tracks import Box, score_track
 from terrain_eye_tracker.files.pictures import write_picture
 from terrain_eye_tracker.simulation.frames import show, wall
 
@@ -92,6 +96,77 @@ def test_clip_frames_count_by_the_rules():
     assert (score.wrong_locks, score.locked) == ([11], 10)
 
 
+def head(yaw=0.0, pitch=0.0, roll=0.0):
+    return Head((0, 0), 40, yaw, pitch, roll, (0, 0, 1))
+
+
+def seen(x, track_id=1, blinks=0):
+    person = Person(track_id, State.COASTING, Reason.BLINK, pair(x, 50), head(), blinks=blinks)
+    return TrackResult(person.state, person.reason, person.eyes, track_id, (person,))
+
+
+def test_heads_and_single_eyes_are_read(tmp_path):
+    (tmp_path / "labels.csv").write_text(
+        f"{HEADER},head_x,head_y,head_size,yaw,pitch,roll,gaze_yaw,gaze_pitch,left_openness\n"
+        "a.png,,,50,20,30,20,40,-70,1,2,,,\nb.png,10,20,50,20,,,,,,,0,-5,0.3\n"
+    )
+    (profile,), (strip,) = read_labels(tmp_path / "labels.csv", "file").values()
+    assert (profile.left, profile.right, profile.head_center) == ((50, 20), None, (30, 20))
+    assert (profile.has_head, profile.has_eyes, profile.yaw) == (True, False, -70)
+    assert (strip.has_head, strip.gaze, strip.left_openness) == (False, (0, -5), 0.3)
+
+
+def test_a_heads_error_is_the_rotation_between_label_and_answer():
+    def case(yaw, found):
+        return HeadCase(None, Labelled(yaw=yaw, pitch=0, roll=0), found)
+
+    cases = [
+        case(10, head(14)),
+        case(-44, head(-44, 0, 2)),
+        case(50, None),
+        case(-80, head(-80, 6)),
+    ]
+    bands = summarise_heads(cases)
+    assert bands["under 45"] == pytest.approx((2, 100, 3))
+    assert bands["45 to 60"][:2] == (1, 0)
+    assert bands["all"] == pytest.approx((4, 75, 4))
+
+
+def test_gaze_and_contact_are_scored_with_and_without_glasses():
+    def case(truth, found, group=""):
+        answer = Face(head(), None, None, found and Gaze(*found))
+        return EyeCase(None, Labelled(gaze=Gaze(*truth), group=group), answer)
+
+    looking = [case((0, 0), (2, 0)), case((0, 0), None, "glasses")]
+    others = [case((10, 0), (4, 0)), case((0, -10), (0, -20)), case((5, 0), (3, 0))]
+    groups = summarise_gaze(looking + others, contact_deg=8)
+    assert groups["all"] == pytest.approx((5, 80, 5, 0.5, 50, 50))
+    assert groups["no glasses"] == pytest.approx((4, 100, 5, 1, 50, 100))
+
+
+def test_a_lid_out_of_sight_counts_as_wrong():
+    eyes = Eye((0, 0), (0, 0, 1), 0.9), Eye((0, 0), (0, 0, 1), 0.0, closed=True)
+    truth = Labelled(left_openness=0.3, right_openness=0.02)
+    cases = [EyeCase(None, truth, Face(head(), *two, None)) for two in (eyes, (None, eyes[1]))]
+    assert summarise_lids(cases) == pytest.approx((4, 50, 100, 1))
+
+
+def test_a_track_is_on_off_or_neither():
+    results = [seen(0), seen(94, 2), seen(96, 3), TrackResult(State.LOST, Reason.NO_FACE)]
+    assert score_track("a", results, dict.fromkeys(range(4), Box(0, 0, 100, 100)))[2:] == (
+        50,
+        25,
+        2,
+    )
+
+
+def test_each_blink_is_right_once_and_only_in_its_window():
+    assert counted_at([seen(0), seen(0, 1, 1), seen(0, 2), seen(0, 1, 1), seen(0, 2, 1)]) == [1, 4]
+    numbers = {9: 0, 10: 1, 11: 1, 40: 2, 41: 2, 70: 3}
+    score = score_counts("a", [8, 12, 51, 67, 81], numbers)
+    assert (score[1:], score.f1) == ((3, 5, 2), 50)
+
+
 def cells(truth):
     return ",".join(map(str, (*truth.right, *truth.left)))
 
@@ -123,3 +198,12 @@ def test_evaluate_scores_folders_bioid_and_clips(cli, tmp_path):
     assert [float(table[name][4]) for name in (r"a\|b", "bioid", "Mean over clips")] == [100] * 3
     assert "false detections 0.0% (0 of 4)" in printed and "wrong locks 0.00% (0 of 20)" in printed
     assert all(cv2.imread(str(tmp_path / name)).std() > 5 for name in ("curve.png", "worst.jpg"))
+
+
+def test_evaluate_tells_boxes_and_blinks_by_their_columns(cli, tmp_path):
+    write_clip(tmp_path / "a.mp4", 6)
+    (tmp_path / "a.csv").write_text("frame,x,y,w,h,blink\n0,200,150,100,100,0\n5,0,0,99,99,1\n")
+    printed = " ".join(cli("evaluate", "a.mp4").stdout.split())
+    assert "| a | 2 | 50.0 | 50.0 | 1.00 |" in printed and "| a | 1 | 0 | 0 | 0.0 |" in printed
+    (tmp_path / "a.csv").write_text("frame,blink\n6,1\n")
+    assert "labels frame 6, but the last frame" in cli("evaluate", "a.mp4", status=1).stderr

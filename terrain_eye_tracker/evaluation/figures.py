@@ -1,7 +1,7 @@
-"""The error curve, and the sheet of worst cases."""
+"""The sheet of worst cases."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle, islice
+from collections.abc import Sequence
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -11,32 +11,9 @@ from ..files.pictures import read_picture
 from ..files.video import VideoReader
 from ..image.frame import ImageError
 from .runs import Case
-from .scoring import FOUND, percent_within
 
-_COLOURS = ((255, 170, 60), (60, 170, 255), (90, 220, 90), (220, 110, 240), (90, 230, 230))
-_INK, _GRID, _LABEL, _FOUND = (230, 230, 230), (70, 70, 70), (60, 230, 60), (60, 60, 255)
+_INK, _LABEL, _FOUND = (230, 230, 230), (60, 230, 60), (60, 60, 255)
 _TILE, _COLUMNS, _CASES, _A_CLIP = 200, 8, 40, 3
-
-
-def error_curve(errors: Mapping[str, Sequence[float]]) -> np.ndarray:
-    """Draw the percentage within e against e, for each named set."""
-    image = np.full((520, 760, 3), 25, np.uint8)
-
-    def at(e: float, percent: float) -> tuple[int, int]:
-        return round(60 + 660 * e / FOUND), round(460 - 4.3 * percent)
-
-    for step in range(6):
-        e, percent = FOUND * step / 5, 20 * step
-        cv2.line(image, at(e, 0), at(e, 100), _GRID)
-        cv2.line(image, at(0, percent), at(FOUND, percent), _GRID)
-        caption(image, f"{e:.2f}", (at(e, 0)[0] - 18, 484), _INK, 0.45)
-        caption(image, f"{percent}%", (8, at(0, percent)[1] + 9), _INK, 0.45)
-    caption(image, "e: the worse eye's error, in eye spacings", (240, 512), _INK, 0.5)
-    for index, ((name, values), colour) in enumerate(zip(errors.items(), cycle(_COLOURS))):
-        points = [at(e, percent_within(values, e)) for e in np.linspace(0, FOUND, 200)]
-        cv2.polylines(image, [np.array(points, np.int32)], False, colour, 2, cv2.LINE_AA)
-        caption(image, name, (560, 445 - 24 * index), colour, 0.5)
-    return image
 
 
 def _tile(case: Case) -> np.ndarray:

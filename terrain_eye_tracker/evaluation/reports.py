@@ -2,12 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from .blinks import BlinkScore, summarise_blinks
+from .eyes import EyeCase, summarise_gaze, summarise_lids
+from .heads import HeadCase, summarise_heads
 from .runs import ClipResult, SetScore
 from .scoring import CROWD_SPACING_PX, THRESHOLDS, percent_within
+from .tracks import TrackScore, summarise_tracks
 
 _WITHIN = [f"e <= {threshold:g}" for threshold in THRESHOLDS]
 
@@ -47,13 +51,13 @@ def remarks(score: SetScore) -> str:
 def picture_table(scores: Sequence[SetScore]) -> str:
     """Return percentages by set, and by group where the labels have groups."""
     rows = []
-    for score in scores:
+    for score in filter(lambda score: score.pictures, scores):
         errors = [case.error for case in score.cases]
         rows.append([score.name, score.pictures, *within(errors), remarks(score)])
         for group in sorted({case.group for case in score.cases} - {""}):
             errors = [case.error for case in score.cases if case.group == group]
             rows.append([f"{score.name}: {group}", len(errors), *within(errors), ""])
-    return table(["Set", "Pictures", *_WITHIN, "Other"], rows)
+    return table(["Set", "Pictures", *_WITHIN, "Other"], rows) if rows else ""
 
 
 def mean_within(clips: Sequence[ClipResult]) -> list[float]:
@@ -79,4 +83,56 @@ def clip_table(clips: Sequence[ClipResult]) -> str:
     ]
     frames = sum(len(clip.score.errors) for clip in clips)
     rows.append(["Mean over clips", frames, *mean_within(clips), clip_remarks(clips)])
-    return table(["Clip", "Counted frames", *_WITHIN, "Other"], rows)
+    return table(["Clip", "Counted frames", *_WITHIN, "Other"], rows) if clips else ""
+
+
+def _row_name(name: str, part: str) -> str:
+    return name if part == "all" else f"{name}: {part}"
+
+
+def _decimals(value: float, places: int) -> str:
+    return "" if math.isnan(value) else f"{value:.{places}f}"
+
+
+def head_table(sets: Mapping[str, Sequence[HeadCase]], verb: str = "Found") -> str:
+    """Return the share of heads found and their error, by set and by degrees of yaw."""
+    rows = [
+        [_row_name(name, band), *summary]
+        for name, cases in sets.items()
+        for band, summary in summarise_heads(cases).items()
+    ]
+    return table(["Set: yaw", "Heads", f"{verb}, %", "Error, degrees"], rows) if rows else ""
+
+
+def gaze_table(sets: Mapping[str, Sequence[EyeCase]]) -> str:
+    """Return gaze's error and how well it tells eye contact, by set and by eyewear."""
+    rows = [
+        [_row_name(name, group), *summary[:3], _decimals(summary.contact_auc, 3), *summary[4:]]
+        for name, cases in sets.items()
+        for group, summary in summarise_gaze(cases).items()
+    ]
+    contact = "Contact AUC", "Precision, %", "Recall, %"
+    return table(["Set", "Gazes", "Measured, %", "Error, degrees", *contact], rows) if rows else ""
+
+
+def lid_table(sets: Mapping[str, Sequence[EyeCase]]) -> str:
+    """Return how often open and shut eyes are called so, by set."""
+    rows = [
+        [name, *summary[:3], _decimals(summary.correlation, 2)]
+        for name, cases in sets.items()
+        if (summary := summarise_lids(cases))
+    ]
+    header = ["Set", "Lids", "Open, % right", "Shut, % right", "Correlation"]
+    return table(header, rows) if rows else ""
+
+
+def track_table(scores: Sequence[TrackScore]) -> str:
+    """Return the share of frames on and off the target and its ids, by clip, and their means."""
+    rows = [[*one[:4], _decimals(one.ids, 2)] for one in (*scores, summarise_tracks(scores))]
+    return table(["Clip", "Frames", "On, %", "Off, %", "Ids"], rows) if scores else ""
+
+
+def blink_table(scores: Sequence[BlinkScore]) -> str:
+    """Return the blinks labelled, counted and rightly counted, by clip and in all."""
+    rows = [[*one, one.f1] for one in (*scores, summarise_blinks(scores))]
+    return table(["Clip", "Blinks", "Counted", "Right", "F1"], rows) if scores else ""

@@ -1,12 +1,11 @@
 """Run a method over labelled pictures and clips, and keep what the reports need."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import cache, partial
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..detection.detector import EyeDetector
 from ..files.pictures import read_picture
 from ..files.video import VideoReader
 from ..image.frame import Frame, ImageError
@@ -14,13 +13,21 @@ from ..parallel import in_parallel
 from ..person import EyePair, State
 from ..settings import DetectorSettings, Settings
 from ..tracking.tracker import EyeTracker
-from .labels import read_labels
-from .scoring import ClipScore, CrowdScore, nearest_face, picture_errors, score_clip
+from .checks import check_length
+from .labels import Labelled, read_labels
+from .scoring import (
+    CROWD_SPACING_PX,
+    ClipScore,
+    CrowdScore,
+    nearest_face,
+    picture_errors,
+    score_clip,
+)
 from .sets import Example
+from .sources import detector_for
 
 # From a frame and its stamp to the pair, if measured, and whether pits alone settled its match.
 Step = Callable[[Frame, float], tuple[EyePair | None, bool | None]]
-_detector = cache(EyeDetector)
 
 
 class Method(Protocol):
@@ -42,7 +49,7 @@ class OurMethod:
         return cls(Settings().adopt(asdict(settings)))
 
     def detect(self, frame: Frame, everyone: bool) -> list[EyePair]:
-        return _detector(self.settings).detect(frame, None if everyone else 1)
+        return detector_for(self.settings).detect(frame, None if everyone else 1)
 
     def start_clip(self) -> Step:
         tracker = EyeTracker(self.settings)
@@ -99,7 +106,11 @@ def _answer(method: Method, everyone: bool, example: Example) -> list[EyePair] |
 
 
 def score_pictures(name: str, examples: Sequence[Example], method: Method, jobs: int) -> SetScore:
-    """Score a set. A picture that cannot be read is named, and counts as no answer."""
+    """Score a set. A picture that cannot be read is named, and counts as no answer.
+
+    Pictures with a face whose pupils are not both labelled are left out.
+    """
+    examples = [one for one in examples if all(face.has_eyes for face in one.faces)]
     everyone = any(len(example.faces) > 1 for example in examples)
     score = SetScore(name, len(examples), crowd=CrowdScore() if everyone else None)
     best = []
@@ -121,15 +132,26 @@ def score_pictures(name: str, examples: Sequence[Example], method: Method, jobs:
     return score
 
 
+def _with_pair(face: Labelled) -> Labelled:
+    """Return a face that lacks a pupil as one that is there, but only roughly placed."""
+    if face.has_eyes:
+        return face
+    x, y = face.head_center or face.left or face.right or (0, 0)
+    half = face.head_size / 2 if face.head_center else CROWD_SPACING_PX
+    return replace(face, left=(x + half, y), right=(x - half, y), sure=False)
+
+
 def score_video(method: Method, path: Path) -> ClipResult | str:
     """Track a clip from its first frame and score it by the table beside it, or say what failed."""
     try:
         labels, video = read_labels(path.with_suffix(".csv"), "frame"), VideoReader(str(path))
         step = method.start_clip()
         steps = [step(frame, stamp) for frame, stamp in video]
+        check_length(path, map(int, labels), len(steps))
     except ValueError as error:
         return str(error)
     pairs = [pair for pair, _ in steps]
+    labels = {frame: [*map(_with_pair, faces)] for frame, faces in labels.items()}
     score = score_clip(pairs, labels, video.fps)
     cases = [
         Case(error, path, frame, pairs[frame], nearest_face(pairs[frame], labels[str(frame)]).eyes)

@@ -13,6 +13,17 @@ THRESHOLDS = (0.025, 0.05, 0.10, 0.25)
 FOUND = 0.25
 SETTLING_S = 0.2
 CROWD_SPACING_PX = 16
+OPEN_LID, SHUT_LID = 0.2, 0.1  # A lid gap over eye width from which an eye is open, or below, shut.
+
+
+def mean(values: Sequence[float] | np.ndarray) -> float:
+    """Return the mean; NaN if there are no values."""
+    return float(np.mean(values)) if len(values) else math.nan
+
+
+def percent(flags: Sequence[bool] | np.ndarray) -> float:
+    """Return the percentage that are true; NaN if there are none."""
+    return 100 * mean(flags)
 
 
 def error(found: EyePair | None, truth: EyePair) -> float:
@@ -25,7 +36,7 @@ def error(found: EyePair | None, truth: EyePair) -> float:
 
 def percent_within(errors: Sequence[float] | np.ndarray, threshold: float) -> float:
     """Return the percentage of errors at or below `threshold`; NaN if there are none."""
-    return 100 * float(np.mean(np.array(errors) <= threshold)) if len(errors) else math.nan
+    return percent(np.array(errors) <= threshold)
 
 
 def nearest_face(found: EyePair | None, faces: Sequence[Labelled]) -> Labelled:
@@ -89,7 +100,7 @@ class ClipScore:
 
 
 def _clear(face: Labelled) -> bool:
-    return face.sure and not face.openness < 0.2 and face.eyes.spacing >= 20
+    return face.sure and not face.openness < OPEN_LID and face.eyes.spacing >= 20
 
 
 def score_clip(

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -56,17 +56,17 @@ def _names(cells: list[str]) -> list[str]:
 class Sheet:
     """A table whose header has all the columns of one of `layouts`. Titles above it are skipped.
 
-    `layout` is the first of them that fits. The header also sets the delimiter.
+    Its own `layouts` are those that fit. The header also sets the delimiter.
     """
 
-    def __init__(self, path: Path, layouts: Sequence[Collection[str]]) -> None:
+    def __init__(self, path: Path, layouts: Sequence[tuple[str, ...]]) -> None:
         self.path, text = path, read_text(path)
         for delimiter in ",;\t|":
             lines = io.StringIO(text, newline="")
             self._reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             for names in map(_names, self._lines()):
                 if fitting := [layout for layout in layouts if set(layout) <= set(names)]:
-                    self._header, self.layout = names, fitting[0]
+                    self._header, self.layouts = names, fitting
                     for name in (name for name in names if name and names.count(name) > 1):
                         raise LabelError(f"{path} has two columns called {name}")
                     return
@@ -100,3 +100,18 @@ class Sheet:
                     yield line, parse(self._named(row))
                 except ValueError as error:
                     raise LabelError(f"{self.path}, line {line}: {error}") from error
+
+
+def read_by_frame(
+    path: Path, columns: tuple[str, ...], parse: Callable[[Cells], T]
+) -> dict[int, T]:
+    """Return what `parse` makes of each row of a table that has one row a frame."""
+    parsed: dict[int, T] = {}
+    rows = Sheet(path, [columns]).rows(lambda cells: (whole_number(cells, "frame"), parse(cells)))
+    for line, (frame, value) in rows:
+        if frame in parsed:
+            raise LabelError(f"{path}, line {line}: frame {frame} is labelled twice")
+        parsed[frame] = value
+    if not parsed:
+        raise LabelError(f"{path} has no rows below its header")
+    return parsed

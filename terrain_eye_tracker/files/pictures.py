@@ -1,12 +1,17 @@
 """Still pictures in and out."""
 
+import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ..image.compressed import decode_compressed
 from ..image.frame import Frame, ImageError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PICTURE_SUFFIXES = {
     *(".bmp", ".jpe", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm"),
@@ -41,3 +46,11 @@ def write_picture(path: Path, image: np.ndarray) -> None:
         raise ValueError(f"{path}: cannot write that kind of picture; use .png or .jpg")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def write_figure(path: Path, figure: "Figure") -> None:
+    """Write a plot in the format that its suffix names, making its folder if need be."""
+    data = io.BytesIO()
+    figure.savefig(data, format=path.suffix[1:].lower())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data.getvalue())
