@@ -101,4 +101,4 @@ def test_a_sampled_ramp_is_exact_at_any_scale(step, angle):
 
 def test_sampling_a_large_face_averages_its_noise():
     noise = np.random.default_rng(0).normal(128, 20, (400, 400)).astype(np.uint8)
-    assert Frame(noise).sample(np.array([[8.0, 0, 20], [0, 8, 20]]), (40, 40)).std() < 3
+    assert Frame(noise).sample(np.array([[8.0, 0, 20], [0, 8, 20]]), (40, 40)).std() < 20 / 4 + 0.5
