@@ -5,7 +5,7 @@ from helpers import ROOT
 
 from terrain_eye_tracker import Reason
 from terrain_eye_tracker.cli.parameter_files import read_parameters
-from terrain_eye_tracker.ros.launch.plan import ARGUMENTS
+from terrain_eye_tracker.ros.launch.arguments import ARGUMENTS
 from terrain_eye_tracker.ros.settings import NODE_SETTINGS
 
 DOCS = ROOT / "docs"
@@ -32,7 +32,7 @@ def test_links_lead_somewhere():
 
 
 def test_the_shipped_parameter_files_are_valid():
-    for path in (ROOT / "config").glob("*.yaml"):
+    for path in {*(ROOT / "config").glob("*.yaml")} - {ROOT / "config" / "head_controllers.yaml"}:
         values, used = read_parameters(path), set()
         for kind in {kind for kinds in NODE_SETTINGS.values() for kind in kinds}:
             used |= kind().adopt(values).specs().keys()

@@ -1,5 +1,6 @@
 """A frame's result as standard messages, for the tracker node and for bags alike."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -69,6 +70,11 @@ def flags(result: TrackResult) -> dict[str, bool]:
 def plain_frame(part: str, track_id: int) -> str:
     """Return the name of the frame of a person's "face" or "gaze"."""
     return f"{part}_{track_id}"
+
+
+def is_person_frame(name: str) -> bool:
+    """Tell whether the tracker could have named a frame, in any namespace and with any id."""
+    return bool(re.fullmatch(r"(.*/)?(face|gaze)_([a-z]{2})?\d+", name))
 
 
 def _vector(make: Make, kind: str, place: Vector) -> Any:

@@ -27,14 +27,25 @@ class RequestSettings(Declared):
 
 
 @dataclass(frozen=True)
+class RobotSettings(Declared):
+    """What else the tracker joins in a robot."""
+
+    depth_topic: str = setting(
+        "", "A 16UC1 or 32FC1 depth image aligned to the colour image, to take range from"
+    )
+    hri: bool = setting(False, "Publish faces under /humans, as ROS4HRI has them; needs hri_msgs")
+
+
+@dataclass(frozen=True)
 class AnswerSettings(Declared):
     """What the detector answers."""
 
     max_pairs: int = setting(0, "Most pairs in an answer; 0 for everyone", limits=(0, 1000))
 
 
+RECORDED_TF = "/replay/tf"  # Where a replay plays the bag's /tf, to be sifted.
 NODE_SETTINGS: dict[str, tuple[type[Declared], ...]] = {
-    "tracker_node": (Settings, InputSettings, RequestSettings),
+    "tracker_node": (Settings, InputSettings, RequestSettings, RobotSettings),
     "detector_node": (DetectorSettings, InputSettings, AnswerSettings),
     "follower_node": (FollowerSettings,),
     "sim_node": (SimSettings,),

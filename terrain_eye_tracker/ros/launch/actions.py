@@ -1,16 +1,19 @@
 """Turn a launch plan into `launch` actions."""
 
+import shlex
+import signal
 from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
 
-from .plan import ARGUMENTS, PACKAGE, Plan, Process
+from .arguments import ARGUMENTS, LaunchError
+from .plan import PACKAGE, Plan, Process
 
 
 def _literal(parameters: dict | str) -> dict | str:
@@ -25,8 +28,13 @@ def _literal(parameters: dict | str) -> dict | str:
 
 def _action(process: Process, namespace: str) -> ExecuteProcess:
     def ended(event: Any, context: LaunchContext) -> Shutdown | None:
-        stops = process.vital and not context.is_shutdown
-        return Shutdown(reason=f"{process.executable} ended") if stops else None
+        if context.is_shutdown:
+            return None
+        name, interrupted = process.name or process.executable, event.returncode == -signal.SIGINT
+        if (process.vital or process.checked) and event.returncode and not interrupted:
+            # Only an exception makes `ros2 launch` fail.
+            raise LaunchError(f"{name} failed; its own lines above say why")
+        return Shutdown(reason=f"{name} ended") if process.vital else None
 
     options: dict[str, Any] = {
         "output": "screen",
@@ -35,8 +43,11 @@ def _action(process: Process, namespace: str) -> ExecuteProcess:
         "respawn_delay": 1.0,
         "on_exit": ended,
     }
+    if process.prefix:
+        options["prefix"] = shlex.join(process.prefix)
     if process.package is None:
-        return ExecuteProcess(cmd=[process.executable, *process.arguments], **options)
+        command = [process.executable, *process.arguments]
+        return ExecuteProcess(cmd=command, name=process.name, **options)
     return Node(
         package=process.package,
         executable=process.executable,
@@ -51,11 +62,12 @@ def _action(process: Process, namespace: str) -> ExecuteProcess:
 def describe(name: str) -> LaunchDescription:
     """Return the description of the "webcam", "sim" or "replay" launch file."""
 
-    def start(context: LaunchContext) -> list[ExecuteProcess]:
+    def start(context: LaunchContext) -> list[Any]:
         values = {key: context.launch_configurations[key] for key in ARGUMENTS[name]}
         share = Path(get_package_share_directory(PACKAGE))
         plan = Plan(values, share, get_packages_with_prefixes().__contains__)
-        return [_action(process, plan.namespace) for process in getattr(plan, name)()]
+        actions = [_action(process, plan.namespace) for process in getattr(plan, name)()]
+        return [*(LogInfo(msg=notice) for notice in plan.notices), *actions]
 
     declared = [
         DeclareLaunchArgument(key, default_value=default, description=help, choices=choices)

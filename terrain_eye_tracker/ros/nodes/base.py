@@ -12,6 +12,8 @@ from rcl_interfaces.msg import (
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from rclpy.qos import QoSPolicyKind
+from rclpy.qos_overriding_options import QoSOverridingOptions
 
 from ...declare import Declared, Spec, unknown_name
 from ..settings import KNOWN_NAMES, NODE_SETTINGS, is_known
@@ -55,7 +57,7 @@ class SettingsNode(Node):
         given = {key: parameter.value for key, parameter in self._parameter_overrides.items()}
         for key in sorted(key for key in given if not is_known(key)):
             self.get_logger().warning(unknown_name(key, KNOWN_NAMES))
-        self._groups = {kind: kind().adopt(given) for kind in NODE_SETTINGS[name]}
+        self._groups = {kind: kind().adopt(given) for kind in NODE_SETTINGS.get(name, ())}
         for group in self._groups.values():
             for key, spec in group.specs().items():
                 self.declare_parameter(
@@ -76,6 +78,27 @@ class SettingsNode(Node):
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """Call back on the steady clock, which neither a bag nor a clock change can disturb."""
         self.create_timer(period_s, callback, clock=self._steady)
+
+    def create_publisher(self, msg_type: Any, topic: str, *rest: Any, **options: Any) -> Any:
+        """Make a publisher that obeys `qos_overrides`."""
+        options["qos_overriding_options"] = self._overridden(topic, "publisher")
+        return super().create_publisher(msg_type, topic, *rest, **options)
+
+    def create_subscription(self, msg_type: Any, topic: str, *rest: Any, **options: Any) -> Any:
+        """Make a subscription that obeys `qos_overrides`."""
+        options["qos_overriding_options"] = self._overridden(topic, "subscription")
+        return super().create_subscription(msg_type, topic, *rest, **options)
+
+    def _overridden(self, topic: str, role: str) -> QoSOverridingOptions:
+        """Open only the policies that were given; declaring them all would slow every start."""
+        prefix = f"qos_overrides.{self.resolve_topic_name(topic)}.{role}."
+        given = [
+            key.removeprefix(prefix) for key in self._parameter_overrides if key.startswith(prefix)
+        ]
+        policies = {name.lower(): kind for name, kind in QoSPolicyKind.__members__.items()}
+        for name in given - policies.keys():
+            raise ValueError(f"{prefix}{name}: {unknown_name(name, policies)}")
+        return QoSOverridingOptions(policy_kinds=[policies[name] for name in given])
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         changes = {parameter.name: parameter.value for parameter in parameters}
