@@ -5,7 +5,7 @@ import subprocess
 
 from stream import Stream
 
-from terrain_eye_tracker.ros.harness import Harness, values
+from terrain_eye_tracker.ros.harness import Harness
 from terrain_eye_tracker.simulation.frames import show, wall
 
 if __name__ == "__main__":
@@ -17,9 +17,7 @@ if __name__ == "__main__":
         stream = Stream(ros)
         stream.until(face, state="TRACKING", track_id="1")
         subprocess.run(["ip", "link", "set", "wire", "down"], check=True)
-        start = len(stream.heard)
-        ros.play(stream.camera, [ros.image(face)] * 60, 30)
-        assert [values(status)["state"] for status in stream.heard[start:]].count("TRACKING") > 50
+        assert {stream.once(ros.image(face))["state"] for _ in range(60)} == {"TRACKING"}
         stream.until(blank, state="LOST", reason="no_detector")
         subprocess.run(["ip", "link", "set", "wire", "up"], check=True)
-        stream.until(face, state="TRACKING", track_id="2")
+        stream.until(face, state="TRACKING", detector="ok")

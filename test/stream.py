@@ -1,4 +1,15 @@
+from builtin_interfaces.msg import Time
+
 from terrain_eye_tracker.ros.harness import values
+
+
+def stamped(sec, nanosec=0):
+    """Return an `alter` that sets an image's stamp."""
+
+    def alter(image):
+        image.header.stamp = Time(sec=sec, nanosec=nanosec)
+
+    return alter
 
 
 class Stream:
@@ -26,12 +37,13 @@ class Stream:
         self.ros.until(reached, lambda: self.send(image, alter))
         return values(self.heard[-1])
 
-    def once(self, message):
+    def once(self, message, alter=None):
         """Send one message, and return the status that carries its header."""
-        self.send(message)
+        before = len(self.heard)
+        self.send(message, alter)
 
         def answers():
-            return [status for status in self.heard[-5:] if status.header == message.header]
+            return [status for status in self.heard[before:] if status.header == message.header]
 
-        self.ros.until(answers, timeout_s=10, period_s=0.005)
+        self.ros.until(answers, period_s=0.002)
         return values(answers()[0])

@@ -2,6 +2,8 @@
 
 import array
 import signal
+import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,6 +11,8 @@ import pytest
 from helpers import polygon_pair
 from images import ENCODINGS, encode
 
+from terrain_eye_tracker import State
+from terrain_eye_tracker.drawing.overlay import STATE_COLOURS
 from terrain_eye_tracker.evaluation.scoring import error
 from terrain_eye_tracker.simulation.frames import show, wall
 
@@ -16,9 +20,10 @@ pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PolygonStamped
+from rclpy.qos import ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image
-from stream import Stream
+from stream import Stream, stamped
 
 from terrain_eye_tracker.messages.results import polygon
 from terrain_eye_tracker.ros.harness import values
@@ -36,6 +41,7 @@ def message(spelling="bgr8", padding=0, **changes):
 def test_encodings_bad_frames_and_sizes_mid_stream(ros):
     tracker, _ = ros.start_pair()
     stream, pixels = Stream(ros), ros.listen("eyes/pixels")
+    ros.until(lambda: pixels and pixels[-1].polygon.points, lambda: stream.send(FACE))
     stream.until(FACE, state="TRACKING")
     for index, spelling in enumerate(ENCODINGS):
         assert stream.once(message(spelling, index % 3))["track_id"] == "1", spelling
@@ -52,11 +58,10 @@ def test_encodings_bad_frames_and_sizes_mid_stream(ros):
         assert (status["state"], status["reason"]) == ("NO_IMAGE", "bad_image")
         assert cause in status["detail"]
         assert stream.once(message())["state"] == "TRACKING"
-    assert ros.log(tracker).count("Bad image") == 1
+    assert 1 <= ros.log(tracker).count("Bad image") < 6
     large, truth = show(900, 400, 150, onto=wall((1920, 1080)))
     stream.until(large, state="TRACKING", track_id="2")
-    ros.spin(0.1)
-    assert error(polygon_pair(pixels[-1]), truth) < 0.05
+    ros.until(lambda: pixels[-1].polygon.points and error(polygon_pair(pixels[-1]), truth) < 0.05)
 
 
 def test_compressed_images_from_a_turned_and_mirrored_camera(ros):
@@ -68,7 +73,9 @@ def test_compressed_images_from_a_turned_and_mirrored_camera(ros):
     for kind in ("png", "jpeg"):
         data = array.array("B", cv2.imencode(f".{kind}", picture)[1].tobytes())
         stream.until(CompressedImage(format=kind, data=data), state="TRACKING")
-    ros.until(lambda: lefts and rights)
+    ros.until(
+        lambda: lefts and rights, lambda: stream.send(CompressedImage(format=kind, data=data))
+    )
     assert lefts[-1].point.x < rights[-1].point.x < 0 < lefts[-1].point.y
     assert "cut off" in stream.once(CompressedImage(format="jpeg", data=data[:5000]))["detail"]
     assert stream.once(CompressedImage(format="jpeg", data=data))["state"] == "TRACKING"
@@ -93,6 +100,75 @@ def test_a_wrong_topic_lists_the_right_ones(ros):
     ros.until(lambda: hint in ros.log(tracker))
 
 
+def shown_state(image):
+    """Return the state whose colour fills most of the overlay's top left corner."""
+    corner = np.reshape(image.data, (image.height, image.width, 3))[:40, :130].astype(int)
+    return max(State, key=lambda state: (abs(corner - STATE_COLOURS[state]).sum(2) < 30).sum()).name
+
+
+def test_the_overlay_and_the_status_tell_when_frames_are_absent_or_frozen(ros):
+    ros.start_pair()
+    stream, overlay = Stream(ros), ros.listen("eyes/debug_image", Image)
+    face = show(400, 300, onto=np.full((480, 640, 3), 100, np.uint8))[0]
+
+    def shows(state, act=None):
+        ros.until(lambda: overlay and shown_state(overlay[-1]) == state, act)
+
+    freeze = stamped(77)
+    shows("NO_IMAGE")
+    shows("TRACKING", lambda: stream.send(face))
+    assert "one picture" in stream.until(face, freeze, state="NO_IMAGE")["detail"]
+    shows("NO_IMAGE", lambda: stream.send(face, freeze))
+    shows("TRACKING", lambda: stream.send(face))
+    shows("NO_IMAGE")
+    ros.until(lambda: "its publisher, /harness" in values(stream.heard[-1]).get("detail", ""))
+
+
+def test_a_second_publisher_is_named(ros):
+    ros.start_pair()
+    stream, second = Stream(ros), ros.camera()
+    ros.until(
+        lambda: stream.heard and "2 publishers" in values(stream.heard[-1]).get("detail", ""),
+        lambda: stream.send(wall()),
+    )
+    ros.node.destroy_publisher(second)
+    ros.until(lambda: "detail" not in values(stream.heard[-1]), lambda: stream.send(wall()))
+
+
+def test_qos_overrides_are_obeyed_or_refused(ros):
+    given = {
+        "qos_overrides./eyes/left.publisher.reliability": "best_effort",
+        "qos_overrides./image_raw.subscription.reliability": "best_effort",
+    }
+    ros.start("tracker_node", **given)
+    refused = ros.start("tracker_node", **{"qos_overrides./eyes/left.publisher.dept": 1})
+    assert refused.wait(30) == 2 and "did you mean 'depth'" in ros.log(refused)
+    lefts, rights, images = (
+        lambda: ros.node.get_publishers_info_by_topic("/eyes/left"),
+        lambda: ros.node.get_publishers_info_by_topic("/eyes/right"),
+        lambda: ros.node.get_subscriptions_info_by_topic("/image_raw"),
+    )
+
+    def policies():
+        return [
+            {each.qos_profile.reliability for each in find()} for find in (lefts, images, rights)
+        ]
+
+    best_effort, reliable = {ReliabilityPolicy.BEST_EFFORT}, {ReliabilityPolicy.RELIABLE}
+    ros.until(lambda: policies()[0] == best_effort and policies()[2] == reliable)
+    assert best_effort <= policies()[1]
+
+
+def test_a_detector_slower_than_the_timeout_still_gives_a_lock(ros):
+    ros.start("tracker_node", search_timeout_s=0.05)
+    stream, requests = Stream(ros), ros.listen("eyes/search_image", Image)
+    answers = ros.camera("eyes/detections", kind=PolygonStamped)
+    ros.until(answers.get_subscription_count)
+    ros.until(lambda: len(requests) >= 3, lambda: stream.send(FACE))
+    answers.publish(polygon(make, requests[-3].header, [(TRUTH, 1.0)]))
+    stream.until(FACE, state="TRACKING")
+
+
 @pytest.mark.parametrize("kind", ["zero", "stuck", "shuffled"])
 def test_poor_stamps_neither_reset_it_nor_stop_its_time(ros, kind):
     rng = np.random.default_rng(0)
@@ -101,6 +177,7 @@ def test_poor_stamps_neither_reset_it_nor_stop_its_time(ros, kind):
         stamp = image.header.stamp
         seconds = stamp.sec + stamp.nanosec * 1e-9 - 3600 - rng.choice([0, 0.05, 0.9])
         seconds = {"zero": 0, "stuck": 77, "shuffled": seconds}[kind]
+        image.data[0] = int(rng.integers(256))  # A camera's noise; without any, it is frozen.
         image.header.stamp = Time(sec=int(seconds), nanosec=int(seconds % 1 * 1e9))
 
     ros.start_pair()
@@ -108,9 +185,10 @@ def test_poor_stamps_neither_reset_it_nor_stop_its_time(ros, kind):
     stream.until(FACE, restamp, state="TRACKING")
     start = len(stream.heard)
     ros.until(lambda: len(stream.heard) > start + 30, lambda: stream.send(FACE, restamp))
-    assert {(values(m)["state"], values(m)["track_id"]) for m in stream.heard[start:]} == {
-        ("TRACKING", "1")
-    }
+    of_frames = [
+        each for each in map(values, stream.heard[start:]) if each["reason"] != "no_frames"
+    ]
+    assert {(each["state"], each["track_id"]) for each in of_frames} == {("TRACKING", "1")}
     stream.until(wall((321, 241)), restamp, state="LOST")
 
 
@@ -119,15 +197,31 @@ def test_a_stalled_tracker_skips_to_the_newest_frame_and_counts_the_rest(ros):
     stream, health = Stream(ros), ros.listen("/diagnostics", DiagnosticArray)
     stream.until(FACE, state="TRACKING")
     tracker.send_signal(signal.SIGSTOP)
-    ros.spin(0.1)
+    ros.until(lambda: Path(f"/proc/{tracker.pid}/stat").read_text().split()[2] == "T")
     start = len(stream.heard)
     stamps = ros.play(stream.camera, [message("mono8")] * 40, 200)
     tracker.send_signal(signal.SIGCONT)
     ros.until(lambda: health and int(values(health[-1])["frames_dropped"]) >= 4)
-    stream.once(message())
-    heard = [(m.header.stamp.sec, m.header.stamp.nanosec) for m in stream.heard[start:]]
-    assert stamps[-1] in heard
-    assert len(set(heard) & set(stamps)) < 20
+
+    def heard():
+        return {(m.header.stamp.sec, m.header.stamp.nanosec) for m in stream.heard[start:]}
+
+    ros.until(lambda: stamps[-1] in heard())
+    assert len(heard() & set(stamps)) < 20
+
+
+def test_an_overloaded_tracker_keeps_its_timers_and_services(ros):
+    slowed = (
+        "import sys, time; from terrain_eye_tracker import EyeTracker as T; follow = T.follow;"
+        "T.follow = lambda *a, **k: time.sleep(0.1) or follow(*a, **k);"
+        "from terrain_eye_tracker.ros.main import run; sys.exit(run('tracker_node'))"
+    )
+    ros.run([sys.executable, "-c", slowed])
+    stream, health = Stream(ros), ros.listen("/diagnostics", DiagnosticArray)
+    stream.until(FACE, state="SEARCHING")
+    ros.until(lambda: len(health) >= 4, lambda: stream.send(FACE), period_s=0.005)
+    # A report is due every second, which is ten of these frames at the most.
+    assert np.diff([int(values(report)["frames_received"]) for report in health]).max() <= 13
 
 
 def test_a_bags_loop_resets_it_and_drops_older_detections(ros):

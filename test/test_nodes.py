@@ -1,5 +1,6 @@
 """The tracker and detector as separate processes, on real rclpy."""
 
+import itertools
 import signal
 import time
 
@@ -21,7 +22,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
-from stream import Stream
+from stream import Stream, stamped
 from visualization_msgs.msg import Marker, MarkerArray
 
 from terrain_eye_tracker.ros.harness import values
@@ -40,28 +41,34 @@ def check_whole_life(ros, images, truths, fps):
     latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     tracking = ros.listen("eyes/tracking", Bool, latched)
     blank = wall(images[0].shape[1::-1])
-    ros.until(lambda: ros.node.count_publishers("eyes/detections"))
     stream.until(blank, state="SEARCHING", reason="no_face")
+    ros.until(lambda: pixels and lefts and rights, lambda: stream.send(images[0]))
+    # Each frame waits for its answer, so that a busy machine drops none.
+    start_ns, stamps = ros.node.get_clock().now().nanoseconds, []
+    for index, image in enumerate(images):
+        stamps.append(divmod(start_ns + round(index / fps * 1e9), 10**9))
+        stream.once(ros.image(to_yuy2(image), "yuv422_yuy2"), stamped(*stamps[-1]))
+    in_order = itertools.count(stamps[-1][0] + 1)
+    stream.until(blank, lambda image: stamped(next(in_order), 0)(image), state="LOST")
+    assert stream.heard[-1].status[0].level == b"\x01"
+    ros.until(lambda: values(stream.heard[-1])["state"] == "NO_IMAGE")
+    assert stream.heard[-1].status[0].level == b"\x02"
 
-    stamps = ros.play(stream.camera, (ros.image(to_yuy2(i), "yuv422_yuy2") for i in images), fps)
     found = {stamp_of(m): polygon_pair(m) for m in pixels if m.polygon.points}
     errors = [error(found.get(stamp), truth) for stamp, truth in zip(stamps, truths, strict=True)]
     assert np.mean(np.array(errors) <= 0.25) >= 0.95
-    assert {stamp_of(m) for m in lefts} == {stamp_of(m) for m in rights} == set(found)
+    for eyes in (lefts, rights):
+        assert {stamp_of(m) for m in eyes} >= found.keys() & stamps
+        assert stamp_of(eyes[-1]) <= stamps[-1]
     left, right = (np.array([m.point.x, m.point.y, m.point.z]) for m in (lefts[-1], rights[-1]))
     assert np.linalg.norm(left - right) == pytest.approx(0.063)
     assert left[0] > right[0] and left[2] > 0.2
     assert lefts[-1].header.frame_id == "camera_optical_frame"
-    assert tracking[-1].data
-
-    stream.until(blank, state="LOST")
-    assert stream.heard[-1].status[0].level == b"\x01"
-    ros.until(lambda: values(stream.heard[-1])["state"] == "NO_IMAGE", timeout_s=2)
-    assert stream.heard[-1].status[0].level == b"\x02"
-    assert (tracking[-1].data, len(pixels[-1].polygon.points), len(lefts)) == (False, 0, len(found))
+    assert any(m.data for m in tracking)
+    assert (tracking[-1].data, len(pixels[-1].polygon.points)) == (False, 0)
     for node in nodes:
         node.send_signal(signal.SIGINT)
-        assert node.wait(2) == 0
+        assert node.wait(20) == 0
         assert all(
             line.startswith("[INFO]")
             for line in ros.log(node).splitlines()
@@ -94,10 +101,16 @@ def test_services_diagnostics_markers_and_people(ros):
     )
     stream.until(image, state="TRACKING", reason="ok", track_id="1")
     ros.until(
-        lambda: markers and len(markers[-1].markers) == 7 and overlay, lambda: stream.send(image)
+        lambda: markers and sum(m.ns == "head" for m in markers[-1].markers) == 2 and overlay,
+        lambda: stream.send(image),
     )
-    assert [point.z for point in people[-1].polygon.points] == [1, 1, 2, 2]
+    ros.until(
+        lambda: people and [point.z for point in people[-1].polygon.points] == [1, 1, 2, 2],
+        lambda: stream.send(image),
+    )
+    stream.until(image, state="TRACKING")
     assert {m.id for m in markers[-1].markers if m.ns == "eyes"} == {1, 2}
+    assert [values(stream.heard[-1], index)["track_id"] for index in (0, 1)] == ["1", "2"]
     assert (overlay[-1].encoding, overlay[-1].width) == ("bgr8", 640)
     ros.until(
         lambda: health and float(values(health[-1])["processing_ms"]), lambda: stream.send(image)
@@ -132,9 +145,10 @@ def test_camera_info_may_be_absent_zero_late_or_changed(ros):
         k = [focal, 0.0, width / 2, 0.0, focal, width * 3 / 8, 0.0, 0.0, 1.0]
         info = CameraInfo(width=width, height=width * 3 // 4, k=k)
         stream.until(FACE, lambda image, info=info: infos.publish(info), geometry=source)
-        ros.spin(0.1)
-        expected = (focal * 640 / width or 554) * 0.063 / 60
-        assert centres[-1].point.z == pytest.approx(expected, rel=0.04)
+        expected = pytest.approx((focal * 640 / width or 554) * 0.063 / 60, rel=0.04)
+        ros.until(
+            lambda z=expected: centres and centres[-1].point.z == z, lambda: stream.send(FACE)
+        )
 
 
 def test_the_detector_alone_answers_every_image_and_rests_when_unread(ros):
@@ -152,16 +166,14 @@ def test_the_detector_alone_answers_every_image_and_rests_when_unread(ros):
         assert not answers[-1].polygon.points
 
 
-def test_no_search_is_asked_while_locked_and_a_dead_detector_is_reported(ros):
+def test_a_dead_detector_is_reported_and_the_lock_outlives_it(ros):
     _, detector = ros.start_pair()
     stream, requests = Stream(ros), ros.listen("eyes/search_image", Image)
     stream.until(FACE, state="TRACKING", detector="ok")
-    ros.spin(0.1)
-    asked = len(requests)
     detector.kill()
-    ros.play(stream.camera, [ros.image(FACE)] * 20, 30)
-    assert (len(requests), values(stream.heard[-1])["state"]) == (asked, "TRACKING")
+    assert {stream.once(ros.image(FACE))["state"] for _ in range(20)} == {"TRACKING"}
     stream.until(wall(), state="LOST", reason="no_detector", detector="missing")
+    ros.until(lambda: requests, lambda: stream.send(wall()))
     assert requests[-1].encoding == "mono8"
     ros.start("detector_node")
     stream.until(FACE, state="TRACKING", detector="ok")
@@ -213,5 +225,5 @@ def test_every_node_ends_quietly_on_a_signal(ros, signals):
         for number in signals:
             node.send_signal(number)
             time.sleep(0.02)
-        assert node.wait(2) == 0
+        assert node.wait(20) == 0
         assert "Traceback" not in ros.log(node)

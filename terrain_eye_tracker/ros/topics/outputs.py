@@ -1,61 +1,63 @@
 """The tracker's result topics. A message is built only while somebody reads it."""
 
+from collections.abc import Callable
+
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, Header
 from visualization_msgs.msg import MarkerArray
 
-from ...drawing.overlay import draw_result
-from ...image.frame import Frame
-from ...messages.results import RESULT_TOPICS, result_messages
-from ...person import State, TrackResult
-from .conversion import make, message_type, to_image
+from ...messages.results import LATCHED_TOPICS, RESULT_TOPICS, TRANSFORMS, flags, result_messages
+from ...person import TrackResult
+from .conversion import make, message_type
 from .markers import markers
 
 
 class Outputs:
-    """Publishes results, reliably."""
+    """Publishes results, reliably. `frame_name` names the frame of a person's face or gaze."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, frame_name: Callable[[str, int], str]) -> None:
+        self._frame_name = frame_name
         self._results = {
             topic: node.create_publisher(message_type(kind), topic, 10)
             for topic, kind in RESULT_TOPICS.items()
         }
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._tracking = node.create_publisher(Bool, "eyes/tracking", latched)
+        try:
+            self._results["/tf"] = node.create_publisher(message_type(TRANSFORMS), "/tf", 100)
+        except ImportError:
+            node.get_logger().info("tf2_msgs is not installed, so faces get no frames on /tf")
+        self._latched = {
+            topic: node.create_publisher(
+                Bool, topic, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            )
+            for topic in LATCHED_TOPICS
+        }
         self._markers = node.create_publisher(MarkerArray, "eyes/markers", 1)
-        self._debug = node.create_publisher(Image, "eyes/debug_image", 1)
-        self._usable = False
-        self.repeat_tracking()
+        self._flags = dict.fromkeys(LATCHED_TOPICS, False)
+        self._send_flags(self._flags)
 
     def publish(
-        self,
-        header: Header,
-        result: TrackResult,
-        notes: dict[str, object],
-        of_a_frame: bool,
+        self, header: Header, result: TrackResult, notes: dict[str, object], of_a_frame: bool
     ) -> None:
         """Publish a result. Without a frame behind it, there is only a state to tell."""
         topics = self._results if of_a_frame else ["eyes/status"]
         read = [topic for topic in topics if self._results[topic].get_subscription_count()]
-        for topic, message in result_messages(make, read, header, result, notes):
+        for topic, message in result_messages(make, read, header, result, notes, self._frame_name):
             self._results[topic].publish(message)
-        self.set_tracking(result.state in (State.TRACKING, State.COASTING))
+        self._send_flags(dict(flags(result).items() - self._flags.items()))
         if header.frame_id and self._markers.get_subscription_count():
             self._markers.publish(markers(header, result))
 
-    def show(self, header: Header, frame: Frame, result: TrackResult) -> None:
-        """Publish the annotated frame."""
-        if self._debug.get_subscription_count():
-            self._debug.publish(to_image(draw_result(frame, result), header))
+    def lower_flags(self) -> None:
+        """Say that nobody is tracked, and nobody is in contact."""
+        self._send_flags({topic: False for topic, raised in self._flags.items() if raised})
 
-    def set_tracking(self, usable: bool) -> None:
-        """Publish `eyes/tracking` if it has changed."""
-        if usable != self._usable:
-            self._usable = usable
-            self.repeat_tracking()
+    def repeat_flags(self) -> None:
+        """Publish the latched topics again, as a sign of life."""
+        read = [topic for topic, each in self._latched.items() if each.get_subscription_count()]
+        self._send_flags({topic: self._flags[topic] for topic in read})
 
-    def repeat_tracking(self) -> None:
-        """Publish `eyes/tracking`, as a sign of life."""
-        self._tracking.publish(Bool(data=self._usable))
+    def _send_flags(self, values: dict[str, bool]) -> None:
+        for topic, value in values.items():
+            self._flags[topic] = value
+            self._latched[topic].publish(Bool(data=value))

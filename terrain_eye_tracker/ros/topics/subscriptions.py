@@ -34,18 +34,26 @@ class ImageInput:
         self.topic, compressed = node.resolve_topic_name(name), transport == "compressed"
         if compressed and not self.topic.endswith("/compressed"):
             self.topic += "/compressed"
-        self._kind = CompressedImage if self.topic.endswith("/compressed") else Image
+        self.compressed = self.topic.endswith(("/compressed", "/compressedDepth"))
+        self._kind = CompressedImage if self.compressed else Image
         self._subscription: Subscription | None = None
-        self._reliable, self._publishers, self._sequence = True, 0, 0
+        self._publishers: list[Any] = []
+        self._reliable, self._sequence, self.crowding = True, 0, ""
+        self._newest: bytes | None = None
         self.received = self.dropped = 0
         node.get_logger().info(f"Reading images from {self.topic}")
         self.refresh()
 
     def refresh(self) -> None:
         """Subscribe, or subscribe anew if the publishers' reliability has changed."""
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
+        publishers = self._publishers = self._node.get_publishers_info_by_topic(self.topic)
         kinds = {publisher.qos_profile.reliability for publisher in publishers}
-        reliable, self._publishers = ReliabilityPolicy.BEST_EFFORT not in kinds, len(publishers)
+        reliable, self.crowding = ReliabilityPolicy.BEST_EFFORT not in kinds, ""
+        if len(publishers) > 1:
+            self.crowding = (
+                f"{self.topic} has {len(publishers)} publishers ({self._publisher_names()}), whose "
+                "frames mix; stop one, or give each a namespace"
+            )
         if self._subscription and reliable == self._reliable:
             return
         self.close()
@@ -64,7 +72,23 @@ class ImageInput:
         """Stop receiving until the next `refresh`."""
         if self._subscription:
             self._node.destroy_subscription(self._subscription)
-            self._subscription = None
+            self._subscription, self._newest = None, None
+
+    def poll(self) -> None:
+        """Take now what has arrived, without waiting for the executor to get to it."""
+        if self._subscription:
+            with self._subscription.handle:
+                taken = self._subscription.handle.take_message(self._kind, True)
+            if taken:
+                self._on_data(taken[0])
+            self._deliver()
+
+    def _publisher_names(self) -> str:
+        return ", ".join(
+            sorted(
+                f"{each.node_namespace.rstrip('/')}/{each.node_name}" for each in self._publishers
+            )
+        )
 
     def _on_data(self, data: bytes) -> None:
         """Skip to the newest queued image. Sequence numbers reveal those that overflowed."""
@@ -74,24 +98,47 @@ class ImageInput:
             while arrived <= _DEPTH and (newer := queue.take_message(self._kind, True)):
                 data, arrived = newer[0], arrived + 1
                 sequence = newer[1].get("publication_sequence_number") or 0  # Humble has none.
-        if self._sequence and self._publishers == 1:
+        if self._sequence and len(self._publishers) == 1:
             arrived = max(arrived, sequence - self._sequence)
         self._sequence = sequence or (self._sequence and self._sequence + arrived)
-        self.received, self.dropped = self.received + 1, self.dropped + arrived - 1
+        scheduled, self._newest = self._newest is not None, data
+        self.dropped += arrived - 1 + scheduled
+        if scheduled:
+            return
+        if arrived == 1 or not self._node.executor:
+            self._deliver()
+        else:
+            # The events executor has queued a call for each skipped image, and each would find a
+            # fresh one. Its queue would grow for ever, so an overloaded node goes to the back.
+            self._node.executor.create_task(self._deliver)
+
+    def _deliver(self) -> None:
+        data, self._newest = self._newest, None
+        if data is None:
+            return
+        self.received += 1
         try:
-            message = read_image(data, self._kind is CompressedImage)
+            message = read_image(data, self.compressed)
         except ImageError as error:
             self._node.get_logger().error(f"Bad image: {error}", throttle_duration_sec=10)
         else:
             self._callback(message)
 
     def hint(self) -> str:
-        """Say that nothing arrives, and list the image topics that are published."""
+        """Say that nothing arrives, and either who should be sending or which topics exist."""
+        kinds = {each.topic_type.rpartition("/")[2] for each in self._publishers}
+        if kinds and self._kind.__name__ not in kinds:
+            return f"{self.topic} carries {', '.join(sorted(kinds))}, not {self._kind.__name__}"
+        if kinds:
+            return (
+                f"no images on {self.topic}: its publisher, {self._publisher_names()}, is paused "
+                "or has failed, or its frames are lost on the way"
+            )
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
             if _IMAGE_TYPES & set(types) and self._node.count_publishers(name)
-            if not name.endswith(("eyes/search_image", "eyes/debug_image"))
+            if name != self.topic and not name.endswith(("eyes/search_image", "eyes/debug_image"))
         ]
         listed = ", ".join(others) or "none"
         return f"no images on {self.topic}; image topics with a publisher: {listed}"
