@@ -5,10 +5,10 @@ VENV ?= .venv
 # Otherwise take rclpy from PyPI.
 ifeq ($(shell $(PYTHON) -c "import rclpy" 2>/dev/null && echo found),found)
   VENV_FLAGS := --system-site-packages
-  PACKAGES := ".[train,bags,demo,test]" "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
+  PACKAGES := ".[bags,demo,test]" "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
   READY := $(VENV)/ready-sourced
 else
-  PACKAGES := ".[train,bags,demo,test,ros]"
+  PACKAGES := ".[bags,demo,test,ros]"
   READY := $(VENV)/ready-wheels
 endif
 

@@ -30,13 +30,21 @@ setup(
         files("launch"),
         files("config"),
     ],
-    install_requires=["numpy>=1.21", "opencv-python-headless>=4.5.4", "PyYAML"],
+    install_requires=[
+        "numpy>=1.21",
+        "opencv-python-headless>=4.5.4",
+        "PyYAML",
+        "Pillow>=9.0",
+        "imageio-ffmpeg",
+        "scipy",
+        "matplotlib",
+    ],
     extras_require={
-        "train": ["tqdm"],
+        "train": ["torch>=2.9", "tqdm"],
         "bags": ["rosbags>=0.10.7"],
         "demo": ["scikit-image"],
         "ros": ROS_WHEELS,
-        "test": ["pytest", "hypothesis", "scipy"],
+        "test": ["pytest", "hypothesis"],
     },
     entry_points={
         "console_scripts": [

@@ -38,6 +38,8 @@ class Reason(Enum):
     LEFT_VIEW = "left_view"
     NO_FRAMES = "no_frames"
     BAD_IMAGE = "bad_image"
+    FROZEN = "frozen"
+    MANY_CAMERAS = "many_cameras"
     NO_DETECTOR = "no_detector"
     DISABLED = "disabled"
 
