@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import numbers
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -32,6 +33,7 @@ class Spec:
     def check(self, name: str, value: Any) -> Any:
         """Return `value` in this setting's type (60 becomes 60.0), or raise `SettingError`."""
         kind = type(self.default)
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
         if kind in (int, float):
             fits = isinstance(value, numbers.Real) and not isinstance(value, bool)
             fits = fits and (kind is float or float(value).is_integer())

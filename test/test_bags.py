@@ -5,6 +5,8 @@ from helpers import pair_in, rows
 from images import encode
 
 from terrain_eye_tracker.evaluation.scoring import error
+from terrain_eye_tracker.files.ffmpeg import VideoError
+from terrain_eye_tracker.files.sources import open_source
 from terrain_eye_tracker.simulation.frames import show
 
 rosbag2 = pytest.importorskip("rosbags.rosbag2", reason="needs the bags extra")
@@ -13,17 +15,21 @@ from rosbags.typesys import Stores, get_typestore  # noqa: E402
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 SHOTS = [show(200 + 5 * step, 200) for step in range(8)]
+DEPTH = np.full(120 * 160, 700, "<u2").view(np.uint8)
 
 
 def make(kind, *fields, **named):
     return TYPES.types[kind.replace("/", "/msg/")](*fields, **named)
 
 
-def record(path, topics, storage="SQLITE3", bad_frame=None):
+def record(path, topics, storage="SQLITE3", bad_frame=None, zstd=False, shots=SHOTS):
     plugin = rosbag2.StoragePlugin[storage]
-    with rosbag2.Writer(path, version=9, storage_plugin=plugin) as writer:
+    writer = rosbag2.Writer(path, version=9, storage_plugin=plugin)
+    if zstd:
+        writer.set_compression(rosbag2.CompressionMode.STORAGE, rosbag2.CompressionFormat.ZSTD)
+    with writer:
         connections = {}
-        for step, (image, _) in enumerate(SHOTS):
+        for step, (image, _) in enumerate(shots):
             header = make(
                 "std_msgs/Header", make("builtin_interfaces/Time", 7, step * 10**7), "lens"
             )
@@ -41,6 +47,7 @@ def record(path, topics, storage="SQLITE3", bad_frame=None):
                     "jpeg",
                     cv2.imencode(".jpg", image)[1].ravel(),
                 ),
+                "/cam/range": make("sensor_msgs/Image", header, 120, 160, "16UC1", 0, 320, DEPTH),
                 "/cam/camera_info": make(
                     "sensor_msgs/CameraInfo",
                     header,
@@ -79,9 +86,51 @@ def test_it_lists_the_choices_and_writes_results_as_a_bag(cli, tmp_path):
     assert [row["reason"] for row in rows(done.stdout)[2:5]] == ["ok", "bad_image", "ok"]
     with AnyReader([tmp_path / "eyes"]) as reader:
         assert [reader.topics[f"/eyes/{name}"].msgcount for name in ("left", "status")] == [7, 8]
+        (latch,) = reader.topics["/eyes/tracking"].connections[0].ext.offered_qos_profiles
+        assert latch.durability.name == "TRANSIENT_LOCAL"
+        connection, _, data = next(reader.messages(reader.topics["/tf"].connections))
+        face = reader.deserialize(data, connection.msgtype).transforms[0]
+        assert (face.header.frame_id, face.child_frame_id) == ("lens", "face_1")
+        assert reader.topics["/eyes/head"].msgcount == 7
         connection, _, data = next(reader.messages(reader.topics["/eyes/center"].connections))
         center = reader.deserialize(data, connection.msgtype)
     assert (center.header.frame_id, center.header.stamp.sec) == ("lens", 7)
     assert center.point.z == pytest.approx(float(rows(done.stdout)[0]["center_z_m"]), abs=1e-4)
     assert "never overwritten" in cli(*line, status=1).stderr
+    assert "cannot" not in cli(*line, "--overwrite", status=1).stderr
     assert "not a ROS 2 bag" in cli("track", ".", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("storage", "topic", "zstd"),
+    [
+        ("SQLITE3", "/cam/image", False),
+        ("MCAP", "/cam/image", True),
+        ("MCAP", "/cam/image/compressed", False),
+    ],
+)
+def test_a_recording_that_was_cut_off_gives_the_frames_it_has(tmp_path, storage, topic, zstd):
+    record(tmp_path / "bag", [topic], storage, zstd=zstd, shots=3 * SHOTS)
+    (tmp_path / "bag" / "metadata.yaml").unlink()
+    (file,) = (tmp_path / "bag").iterdir()
+
+    def frames(path):
+        shots = []
+        with pytest.raises(VideoError, match="cut off"):
+            shots.extend(open_source(str(path), None, None, 30).shots)
+        assert all(shot.frame.width == 640 for shot in shots)
+        return len(shots)
+
+    assert frames(tmp_path / "bag") == 24
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 6 // 10])
+    assert 8 <= frames(file) == frames(tmp_path / "bag") <= 14
+
+
+def test_depth_goes_with_its_frame_and_is_not_offered_as_the_camera(tmp_path):
+    record(tmp_path / "bag", ["/cam/image", "/cam/range"])
+    shots = list(open_source(str(tmp_path / "bag"), None, "cam/range", 30).shots)
+    assert [shot.depth[0, 0] for shot in shots] == [700] * 8
+    with pytest.raises(VideoError, match=r"--depth-topic: /cam/range$"):
+        open_source(str(tmp_path / "bag"), None, "/depth", 30)
+    with pytest.raises(VideoError, match="not a depth image"):
+        list(open_source(str(tmp_path / "bag"), None, "/cam/image", 30).shots)

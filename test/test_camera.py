@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_eye_tracker import EyePair
-from terrain_eye_tracker.geometry.camera import camera_for
+from terrain_eye_tracker.geometry.camera import Camera, camera_for
 from terrain_eye_tracker.geometry.kinematics import FROM_OPTICAL, rotation
 from terrain_eye_tracker.geometry.settings import CameraSettings
 
@@ -76,3 +76,10 @@ def test_unusable_info_falls_back_to_the_field_of_view_and_says_why(message, cau
     assert camera.source.startswith("field_of_view") and cause in camera.source
     points = camera.locate(EyePair((329.5, 239.5), (309.5, 239.5)), 0.063)
     assert points.center == pytest.approx((0, 0, 320 * 0.063 / 20))
+
+
+def test_a_transposed_matrix_is_not_believed():
+    camera = camera_for(info(k=K.T.ravel()), (1280, 960), CameraSettings(), "/image_raw")
+    assert camera.source.startswith("field_of_view") and "transposed" in camera.source
+    with pytest.raises(ValueError, match="transposed"):
+        Camera(K.T, "mine")

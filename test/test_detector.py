@@ -75,7 +75,7 @@ def test_left_stays_the_persons_left_on_a_turned_or_mirrored_camera(rotation, mi
         (np.zeros((9, 9), np.float32), "uint8"),
         (np.zeros((9, 9, 2), np.uint8), "channels"),
         (np.zeros(9, np.uint8), "H, W"),
-        (np.broadcast_to(np.uint8(0), (9000, 9000)), "8K"),
+        (np.broadcast_to(np.uint8(0), (12000, 12000)), "128 megapixels"),
     ],
 )
 def test_bad_images_are_refused_by_cause(image, cause):

@@ -7,12 +7,24 @@ import numpy as np
 import pytest
 from helpers import write_clip
 
-from terrain_eye_tracker import Eye, EyePair, Face, Gaze, Head, Person, Reason, State, TrackResult
+from terrain_eye_tracker import (
+    Eye,
+    EyePair,
+    Face,
+    Gaze,
+    Head,
+    Person,
+    Reason,
+    Settings,
+    State,
+    TrackResult,
+)
 from terrain_eye_tracker.evaluation.blinks import counted_at, score_counts
 from terrain_eye_tracker.evaluation.eyes import EyeCase, summarise_gaze, summarise_lids
 from terrain_eye_tracker.evaluation.heads import HeadCase, summarise_heads
 from terrain_eye_tracker.evaluation.labels import LabelError, Labelled, read_eye_file, read_labels
 from terrain_eye_tracker.evaluation.scoring import CrowdScore, picture_errors, score_clip
+from terrain_eye_tracker.evaluation.sets import read_set
 from terrain_eye_tracker.evaluation.tracks import Box, score_track
 from terrain_eye_tracker.files.pictures import write_picture
 from terrain_eye_tracker.simulation.frames import show, wall
@@ -207,3 +219,32 @@ def test_evaluate_tells_boxes_and_blinks_by_their_columns(cli, tmp_path):
     assert "| a | 2 | 50.0 | 50.0 | 1.00 |" in printed and "| a | 1 | 0 | 0 | 0.0 |" in printed
     (tmp_path / "a.csv").write_text("frame,blink\n6,1\n")
     assert "labels frame 6, but the last frame" in cli("evaluate", "a.mp4", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("a.png,120,80,80,80", "line 2: left and right are swapped"),
+        ("a.png,0.4,0.4,0.6,0.4", "not fractions"),
+        ("a.png,400,160,480,160", "outside the picture, which is 200x100"),
+        ("a.png,80,80,120,80\n./a.png,81,80,120,80", "line 3: a duplicate of the face on line 2"),
+        ("b.png,80,80,120,80", "'b.png', which is not a picture"),
+    ],
+)
+def test_labels_that_cannot_be_meant_are_refused(tmp_path, lines, cause):
+    write_picture(tmp_path / "a.png", wall((200, 100)))
+    (tmp_path / "labels.csv").write_text(f"{HEADER}\n{lines}")
+    with pytest.raises(LabelError, match=cause):
+        read_set(tmp_path)
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_turned_or_mirrored_cameras_labels_are_not_swapped(tmp_path, rotation, mirrored):
+    image, eyes = show(100, 100, 40, -rotation, onto=wall((200, 200)))
+    write_picture(tmp_path / "a.png", image)
+    eyes = EyePair(eyes.right, eyes.left) if mirrored else eyes
+    (tmp_path / "labels.csv").write_text(f"{HEADER}\na.png,{cells(eyes)}")
+    assert read_set(tmp_path, Settings(rotation=rotation, mirrored=mirrored))[0].faces
+    with pytest.raises(LabelError, match="swapped"):
+        read_set(tmp_path, Settings(rotation=rotation, mirrored=not mirrored))

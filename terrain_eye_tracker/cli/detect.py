@@ -1,22 +1,24 @@
 """The `detect` command."""
 
 import argparse
-import sys
 from contextlib import closing
 from functools import cache, partial
+from itertools import filterfalse
 from pathlib import Path
 
 from ..detection.candidates import pits_of
 from ..detection.detector import EyeDetector
 from ..drawing.overlay import draw_pairs, draw_terrain
-from ..files.pictures import pictures_in, read_picture, write_picture
-from ..files.tables import Row, TableWriter, detection_rows
+from ..files.marks import is_marked
+from ..files.pictures import check_picture_name, pictures_in, read_picture, write_picture
+from ..files.tables import DETECT_COLUMNS, Row, detection_rows
 from ..image.frame import Frame
 from ..image.pyramid import Atlas
 from ..parallel import in_parallel
 from ..settings import DetectorSettings
 from ..terrain.labels import terrain_map
-from .options import add_settings, add_table, count, settings_from
+from .console import Table
+from .options import add_overwrite, add_settings, add_table, count, settings_from
 from .outputs import destinations, guard
 
 _PICTURES_A_PROCESS = 20  # Starting a process costs as much as about this many pictures.
@@ -41,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--terrain", type=Path, metavar="PATH", help=f"draw terrain and pits {where}"
     )
+    add_overwrite(parser)
     add_settings(parser, DetectorSettings)
 
 
@@ -49,7 +52,7 @@ def _write_terrain(path: Path, frame: Frame) -> None:
     atlas = Atlas([grey], size, (0, 0))
     pits = pits_of(atlas, _TERRAIN)
     places = atlas.to_picture(pits.points, pits.levels)
-    write_picture(path, draw_terrain(terrain_map(grey, _TERRAIN.smoothing_px), places))
+    write_picture(path, draw_terrain(terrain_map(grey, _TERRAIN.smoothing_px), places), marked=True)
 
 
 def _detect(
@@ -61,35 +64,71 @@ def _detect(
         frame = read_picture(path)
         pairs = _detector(settings).detect(frame, most)
         if annotated:
-            write_picture(annotated, draw_pairs(frame, pairs))
+            write_picture(annotated, draw_pairs(frame, pairs), marked=True)
         if terrain:
             _write_terrain(terrain, frame)
     except (ValueError, OSError) as error:
         return str(error)
-    return detection_rows(str(path), pairs)
+    return detection_rows(str(path), [(pair, None) for pair in pairs])
+
+
+def _lost(job: tuple[Path, Path | None, Path | None], cause: str) -> str:
+    return f"{job[0]}: {cause}"
+
+
+def _pictures(arguments: argparse.Namespace, table: Table) -> list[Path]:
+    """Return the pictures that are named or in the folders, but not earlier drawings of them."""
+    drawn = {path.resolve() for path in (arguments.annotate, arguments.terrain) if path}
+
+    def is_drawing(path: Path) -> bool:
+        return bool(drawn & {path.resolve(), *path.resolve().parents}) and is_marked(path)
+
+    paths: list[Path] = []
+    for given in arguments.inputs:
+        found = [*filterfalse(is_drawing, pictures_in(given))] if given.is_dir() else [given]
+        if not found:
+            table.fail(f"{given} holds no pictures")
+        paths += found
+    return paths
+
+
+def _write_over_labels(path: Path, table: Table, rows: list[Row]) -> None:
+    """Replace earlier first labels only if every line comes again, since people correct them."""
+    again = set(table.encoded(rows, header=True).splitlines()) if rows else set()
+    if not again.issuperset(path.read_bytes().splitlines()):
+        raise ValueError(
+            f"{path} has rows that this run does not give, and they may be corrections; "
+            "choose another name, or add --overwrite"
+        )
+    table.write(rows)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Write a row for each pair in each picture."""
-    settings, failed = settings_from(arguments, DetectorSettings), False
+    """Write a row for each face in each picture."""
+    settings, output = settings_from(arguments, DetectorSettings), arguments.output
     _detector(settings)
-    paths: list[Path] = []
-    for given in arguments.inputs:
-        found = pictures_in(given) if given.is_dir() else [given]
-        if not found:
-            print(f"error: {given} holds no pictures", file=sys.stderr)
-        paths, failed = paths + found, failed or not found
-    if not paths:
+    table = Table(output, arguments.format, bool(arguments.annotate or arguments.terrain))
+    if not (paths := _pictures(arguments, table)):
         return 1
     annotated = destinations(arguments.annotate, paths, ".png")
     terrains = destinations(arguments.terrain, paths, ".terrain.png")
-    labels = [given / "labels.csv" for given in arguments.inputs if (given / "labels.csv").exists()]
-    sources = [*paths, *labels, arguments.params_file, Path(settings.model)]
-    guard([arguments.output, *annotated, *terrains], sources)
+    for path in filter(None, annotated[:1] + terrains[:1]):
+        check_picture_name(path)
+    sources = [*paths, arguments.params_file, Path(settings.model)]
+    guard([*annotated, *terrains], sources, arguments.overwrite, table=(output, DETECT_COLUMNS))
+    over_labels = output and output.name == "labels.csv" and output.is_file()
+    held: list[Row] | None = [] if over_labels and not arguments.overwrite else None
     jobs = list(zip(paths, annotated, terrains, strict=True))
     processes = arguments.jobs or int(len(jobs) < 2 * _PICTURES_A_PROCESS)
     work = partial(_detect, settings, arguments.max_pairs or None)
-    with closing(TableWriter(arguments.output, arguments.format)) as table:
-        for outcome in in_parallel(work, jobs, processes):
-            failed |= not table.write_outcome(outcome)
-    return int(failed)
+    with closing(table), closing(in_parallel(work, jobs, processes, _lost)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, str):
+                table.fail(outcome)
+            elif held is None:
+                table.write(outcome)
+            else:
+                held += outcome
+        if held is not None:
+            _write_over_labels(output, table, held)
+    return int(table.failed)

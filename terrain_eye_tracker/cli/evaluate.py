@@ -16,11 +16,12 @@ from ..evaluation.scoring import FOUND
 from ..evaluation.sets import Example, is_picture_set, labelled_clips, read_set
 from ..evaluation.sheets import LabelError, Sheet
 from ..evaluation.tracks import BOX_COLUMNS, score_tracks
-from ..files.pictures import write_figure, write_picture
+from ..files.pictures import check_figure_name, check_picture_name, write_figure, write_picture
 from ..parallel import in_parallel
 from ..settings import Settings
 from ..tracking.tracker import EyeTracker
-from .options import add_settings, settings_from
+from .console import note, silence
+from .options import add_overwrite, add_settings, settings_from
 from .outputs import guard
 
 _PUPIL_COLUMNS = ("frame", *EYE_COLUMNS)
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also show each labelled head to a new tracker for two seconds",
     )
+    add_overwrite(parser)
     add_settings(parser, Settings)
 
 
@@ -86,8 +88,10 @@ def _by_kind(clips: list[Path]) -> tuple[list[list[Path]], list[str]]:
 
 
 def _show(table: str) -> None:
-    if table:
-        print(table, end="\n\n", flush=True)
+    try:
+        print(table, end="\n\n" if table else "", flush=True)
+    except BrokenPipeError:  # The pictures are still wanted.
+        silence(sys.stdout)
 
 
 def _show_faces(
@@ -115,10 +119,11 @@ def _draw(arguments: argparse.Namespace, scores: list[SetScore], clips: list[Cli
         from ..drawing.plots import error_curve
 
         errors = {name: [case.error for case in some] for name, some in cases.items() if some}
-        write_figure(arguments.curve, error_curve(errors, FOUND))
+        write_figure(arguments.curve, error_curve(errors, FOUND), marked=True)
     if arguments.worst:
         every = [*cases.values(), *(score.false_cases for score in scores)]
-        write_picture(arguments.worst, worst_sheet([case for some in every for case in some]))
+        sheet = worst_sheet([case for some in every for case in some])
+        write_picture(arguments.worst, sheet, marked=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -127,10 +132,14 @@ def run(arguments: argparse.Namespace) -> int:
     EyeTracker(settings)
     contents = [_contents(path) for path in arguments.inputs]
     folders = _named([folder for some, _ in contents for folder in some])
-    sets = {name: read_set(folder) for name, folder in folders.items()}
+    sets = {name: read_set(folder, settings) for name, folder in folders.items()}
     videos = [video for _, some in contents for video in some]
     pictures = [example.path for examples in sets.values() for example in examples]
-    guard([arguments.curve, arguments.worst], [*pictures, *videos])
+    guard([arguments.curve, arguments.worst], [*pictures, *videos], arguments.overwrite)
+    if arguments.curve:
+        check_figure_name(arguments.curve)
+    if arguments.worst:
+        check_picture_name(arguments.worst)
     (with_pupils, with_boxes, with_blinks), failures = _by_kind(videos)
 
     method = OurMethod(settings)
@@ -150,5 +159,5 @@ def run(arguments: argparse.Namespace) -> int:
 
     _draw(arguments, scores, clips)
     for failure in dict.fromkeys(failures + tracks.unread + blinks.unread):
-        print(f"error: {failure}", file=sys.stderr)
+        note(f"error: {failure}")
     return int(bool(failures or tracks.unread or blinks.unread))

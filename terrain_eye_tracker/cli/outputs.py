@@ -1,9 +1,12 @@
-"""Where a command's files go, and the guard that keeps them off its inputs."""
+"""Where a command's files go, and the guard that keeps them off everything else."""
 
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from ..files.marks import is_marked
+from ..files.tables import is_table_of
 
 
 def destinations(target: Path | None, inputs: Sequence[Path], suffix: str) -> list[Path | None]:
@@ -38,13 +41,34 @@ def _identity(path: Path) -> object:
     return path.resolve()
 
 
-def guard(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Raise `ValueError` if an output is an input, or if two outputs are one file."""
+def _holds_data(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def guard(
+    outputs: Iterable[Path | None],
+    inputs: Iterable[Path | None],
+    overwrite: bool = False,
+    table: tuple[Path | None, Sequence[str]] = (None, ()),
+) -> None:
+    """Raise `ValueError` if writing the outputs, and the table of those columns, would lose data.
+
+    No output may be an input or another output. Without `overwrite`, one that exists must be an
+    earlier output of its kind.
+    """
     read, written = {_identity(path) for path in inputs if path}, set()
-    for path in filter(None, outputs):
+    table_path, columns = table
+    for path in filter(None, (table_path, *outputs)):
         identity = _identity(path)
         if identity in read:
             raise ValueError(f"{path} is an input and will not be overwritten; choose another name")
         if identity in written:
             raise ValueError(f"two outputs would both be written to {path}")
         written.add(identity)
+        if _holds_data(path) and not overwrite:
+            earlier = is_table_of(path, columns) if path is table_path else is_marked(path)
+            if not earlier:
+                raise ValueError(
+                    f"{path} exists and is not an earlier output of this command; "
+                    "choose another name, or add --overwrite"
+                )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -13,7 +14,7 @@ from ..parallel import in_parallel
 from ..person import EyePair, State
 from ..settings import DetectorSettings, Settings
 from ..tracking.tracker import EyeTracker
-from .checks import check_length
+from .checks import check_faces, check_length, check_sides
 from .labels import Labelled, read_labels
 from .scoring import (
     CROWD_SPACING_PX,
@@ -55,7 +56,7 @@ class OurMethod:
         tracker = EyeTracker(self.settings)
 
         def step(frame: Frame, stamp: float) -> tuple[EyePair | None, bool | None]:
-            result = tracker.update(frame, stamp)
+            result = tracker.update(frame, stamp, arrival=stamp)
             return (
                 (result.eyes, tracker.matched_at_pits)
                 if result.state is State.TRACKING
@@ -143,10 +144,15 @@ def _with_pair(face: Labelled) -> Labelled:
 
 def score_video(method: Method, path: Path) -> ClipResult | str:
     """Track a clip from its first frame and score it by the table beside it, or say what failed."""
+    table = path.with_suffix(".csv")
     try:
-        labels, video = read_labels(path.with_suffix(".csv"), "frame"), VideoReader(str(path))
-        step = method.start_clip()
-        steps = [step(frame, stamp) for frame, stamp in video]
+        labels, video = read_labels(table, "frame"), VideoReader(str(path), grey=True)
+        settings = method.settings if isinstance(method, OurMethod) else Settings()
+        check_sides(table, chain(*labels.values()), settings)
+        step, steps = method.start_clip(), []
+        for index, (frame, stamp) in enumerate(video):
+            check_faces(table, labels.get(str(index), ()), (frame.width, frame.height))
+            steps.append(step(frame, stamp))
         check_length(path, map(int, labels), len(steps))
     except ValueError as error:
         return str(error)

@@ -1,10 +1,16 @@
 """Labelled picture sets: a folder with labels.csv, or BioID's .eye files."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from ..files.pictures import pictures_in
+from ..files.marks import is_marked
+from ..files.pictures import picture_size, pictures_in
 from ..files.video import VIDEO_SUFFIXES
+from ..image.frame import ImageError
+from ..settings import DetectorSettings
+from .checks import check_faces, check_sides
 from .labels import LabelError, Labelled, read_eye_file, read_labels
 
 
@@ -33,16 +39,52 @@ def labelled_clips(folder: Path) -> list[Path]:
     return sorted(path for path in videos if path.with_suffix(".csv").is_file())
 
 
-def read_set(folder: Path) -> list[Example]:
-    """Return every picture in a labelled folder, or raise `LabelError`."""
+def _in_folder(names: Iterable[str], folder: Path, pictures: set[Path]) -> dict[str, Path]:
+    """Return the picture that each name means.
+
+    Names count from the folder. `detect` writes them from wherever it ran, so as many leading
+    folders are dropped from all of them as makes them fit.
+    """
+    parts = {name: PurePosixPath(name).parts for name in names}
+    choices = [
+        {name: folder.joinpath(*some[dropped:]) for name, some in parts.items()}
+        for dropped in range(min(map(len, parts.values()), default=1) or 1)
+    ]
+    return max(choices, key=lambda paths: len(pictures & set(paths.values())))
+
+
+def _from_table(table: Path, pictures: list[Path]) -> list[tuple[Path, Example]]:
+    named, known = read_labels(table, "file"), set(pictures)
+    faces: dict[Path, list[Labelled]] = {}
+    for name, path in _in_folder(named, table.parent, known).items():
+        if path not in known:
+            raise LabelError(f"{table} names {name!r}, which is not a picture in {table.parent}")
+        faces.setdefault(path, []).extend(named[name])
+    # A picture without a row has no face, unless it is one of our own drawings.
+    meant = (path for path in pictures if path in faces or not is_marked(path))
+    return [(table, Example(path, tuple(faces.get(path, ())))) for path in meant]
+
+
+def _from_eye_file(picture: Path) -> tuple[Path, Example]:
+    labels = picture.with_suffix(".eye")
+    return labels, Example(picture, (read_eye_file(labels),))
+
+
+def read_set(folder: Path, settings: DetectorSettings | None = None) -> list[Example]:
+    """Return every picture in a labelled folder, or raise `LabelError`.
+
+    `settings` say whether the camera was mirrored or turned.
+    """
     if not is_picture_set(folder):
         raise LabelError(f"{folder} is not a folder with labels.csv or BioID .eye files")
     pictures, table = pictures_in(folder), folder / "labels.csv"
     if not pictures:
         raise LabelError(f"{folder} holds no pictures")
-    if not table.is_file():
-        return [Example(path, (read_eye_file(path.with_suffix(".eye")),)) for path in pictures]
-    faces = {folder / name: found for name, found in read_labels(table, "file").items()}
-    for path in sorted(faces.keys() - set(pictures)):
-        raise LabelError(f"{table} names {path.name!r}, which is not a picture in {folder}")
-    return [Example(path, tuple(faces.get(path, ()))) for path in pictures]
+    labelled = _from_table(table, pictures) if table.is_file() else [*map(_from_eye_file, pictures)]
+    for source, example in labelled:
+        if example.faces:
+            with suppress(ImageError):  # Whoever reads the picture names it.
+                check_faces(source, example.faces, picture_size(example.path))
+    faces = (face for _, example in labelled for face in example.faces)
+    check_sides(table if table.is_file() else folder, faces, settings or DetectorSettings())
+    return [example for _, example in labelled]

@@ -50,5 +50,5 @@ def gather(work: Callable[[Item], list[Case]], items: Sequence[Item], jobs: int)
 def tracked(clip: Path, settings: Settings) -> Iterator[TrackResult]:
     """Yield a new tracker's result for each frame of a clip."""
     tracker = EyeTracker(settings)
-    for frame, stamp in VideoReader(str(clip)):
-        yield tracker.update(frame, stamp)
+    for frame, stamp in VideoReader(str(clip), grey=True):
+        yield tracker.update(frame, stamp, arrival=stamp)

@@ -1,135 +1,138 @@
-"""ROS 2 bags in and out through `rosbags`, with no ROS installed."""
+"""Frames from a ROS 2 bag, with their calibration and depth."""
 
+import math
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
-from rosbags.rosbag2 import Writer
-from rosbags.typesys import Stores, get_typestore
+import numpy as np
 
-from ..geometry.topics import info_topic
-from ..image.encodings import frame_from_compressed, frame_from_image, stamp_seconds
+from ..geometry.topics import info_topic, is_camera_topic
+from ..image.encodings import (
+    depth_from_compressed,
+    depth_from_image,
+    frame_from_compressed,
+    frame_from_image,
+    is_depth,
+    stamp_seconds,
+)
 from ..image.frame import Frame, ImageError
-from ..messages.results import RESULT_TOPICS, result_messages
-from ..person import State, TrackResult
-from .video import VideoError
+from .ffmpeg import VideoError
+from .recordings import Recording
+from .shots import Shot
+from .video import USUAL_FPS
 
 _RAW, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 _INFO = "sensor_msgs/msg/CameraInfo"
-_OWN_IMAGES = ("eyes/debug_image", "eyes/search_image")
-_TYPES = get_typestore(Stores.ROS2_HUMBLE)  # For bags that do not carry their definitions.
+_DEPTH_APART_S = 0.05  # Older or newer depth may show a moving person somewhere else.
+
+
+def _stamp(message: Any, recorded_ns: int) -> float:
+    return stamp_seconds(message.header.stamp) or recorded_ns / 1e9
+
+
+def _frame(message: Any) -> Frame | ImageError:
+    try:
+        raw = message.__msgtype__ == _RAW
+        return frame_from_image(message) if raw else frame_from_compressed(message)
+    except ImageError as error:
+        return error
+
+
+def _depth(message: Any) -> np.ndarray:
+    raw = message.__msgtype__ == _RAW
+    return depth_from_image(message) if raw else depth_from_compressed(message)
+
+
+class _Depths:
+    """Gives each frame the depth image whose stamp is nearest, whenever that was recorded."""
+
+    def __init__(self, recording: Recording, topic: str) -> None:
+        self._stream = ((_stamp(one, ns), one) for _, ns, one in recording.messages([topic]))
+        self._last: tuple[float, Any] = -math.inf, None
+        self._next = next(self._stream, None)
+        self.matched, self.first_error = 0, ""
+
+    def at(self, stamp: float) -> np.ndarray | None:
+        while self._next and self._next[0] <= stamp:
+            self._last, self._next = self._next, next(self._stream, None)
+        around = self._last, self._next or self._last
+        at, message = min(around, key=lambda one: abs(one[0] - stamp))
+        if abs(at - stamp) > _DEPTH_APART_S:
+            return None
+        try:
+            depth = _depth(message)
+        except ImageError as error:
+            self.first_error = self.first_error or str(error)
+            return None
+        self.matched += 1
+        return depth
 
 
 class BagReader:
-    """Yields (frame, stamp) from one image topic; an unusable image comes as its `ImageError`.
+    """Yields the shots of one image topic. Damage raises `VideoError` once they have all come."""
 
-    While iterating, `header` and `recorded_ns` are the last image's, and `info` the last
-    `camera_info` recorded beside it.
-    """
+    def __init__(self, path: Path, topic: str | None, depth_topic: str | None = None) -> None:
+        with ExitStack() as stack:
+            self._recording = recording = stack.enter_context(closing(Recording(path)))
+            images = sorted(n for n, kind in recording.kinds.items() if kind in (_RAW, _COMPRESSED))
+            if not images:
+                raise VideoError(f"{path} holds no images")
+            depths = [name for name in images if self._holds_depth(name)]
+            others = [name for name in images if name not in depths]
+            if not others and not topic:
+                raise VideoError(
+                    f"{path} holds only depth; record the colour or infrared topic too"
+                )
+            cameras = [*filter(is_camera_topic, others)] or others
+            self.topic = self._choose("--topic", topic, images if topic else cameras, cameras)
+            self._depth_topic = depth_topic and self._choose(
+                "--depth-topic", depth_topic, images, depths
+            )
+            if topic and is_depth(recording.first(self.topic)):
+                raise VideoError(f"{path}: {self.topic} is depth; give it as --depth-topic")
+            self._stack = stack.pop_all()
+        frames, seconds = recording.counts[self.topic], recording.seconds
+        self.fps = (frames - 1) / seconds if frames > 1 and seconds > 0.01 else USUAL_FPS
 
-    def __init__(self, path: Path, topic: str | None, colour: bool) -> None:
-        self._path, self._colour = path, colour
-        self.header: Any = None
-        self.info: Any = None
-        self.recorded_ns = 0
-        try:
-            self._reader = AnyReader([path], default_typestore=_TYPES)
-            self._reader.open()
-        except Exception as error:  # Each storage library has errors of its own.
-            raise VideoError(f"{path} is damaged or is not a ROS 2 bag: {error}") from error
-        self.topic = self._choose(topic)
-        seconds = self._reader.duration * 1e-9
-        frames = self._reader.topics[self.topic].msgcount
-        self.fps = (frames - 1) / seconds if frames > 1 and seconds > 0.01 else 30.0
+    def _holds_depth(self, topic: str) -> bool:
+        first = self._recording.first(topic)
+        deep_grey = getattr(first, "encoding", "") == "mono16"
+        return is_depth(first) or (deep_grey and not is_camera_topic(topic))
 
-    def _choose(self, wanted: str | None) -> str:
-        topics = self._reader.topics.items()
-        images = [name for name, of in topics if of.msgtype in (_RAW, _COMPRESSED) and of.msgcount]
-        if wanted:
-            chosen = [name for name in images if name.lstrip("/") == wanted.lstrip("/")]
-        else:
-            chosen = [name for name in images if not name.endswith(_OWN_IMAGES)]
+    def _choose(self, flag: str, wanted: str | None, among: list[str], offered: list[str]) -> str:
+        chosen = [name for name in among if not wanted or name.lstrip("/") == wanted.lstrip("/")]
         if len(chosen) == 1:
             return chosen[0]
-        self._reader.close()
-        if not images:
-            raise VideoError(f"{self._path} holds no images")
-        raise VideoError(f"{self._path}: choose one with --topic: {', '.join(sorted(images))}")
+        missing = f" has no images on {wanted}" if wanted else ""
+        choices = (
+            f"choose one with {flag}: {', '.join(offered)}" if offered else "nor others to fit"
+        )
+        raise VideoError(f"{self._recording.path}{missing}: {choices}")
 
-    def __iter__(self) -> Iterator[tuple[Frame | ImageError, float]]:
-        beside = info_topic(self.topic)
-        connections = [
-            each
-            for each in self._reader.connections
-            if each.topic == self.topic or (each.topic == beside and each.msgtype == _INFO)
-        ]
-        try:
-            self.info = next(self._read([c for c in connections if c.msgtype == _INFO]), [None])[0]
-            for message, kind, recorded_ns in self._read(connections):
-                if kind == _INFO:
-                    self.info = message
-                    continue
-                self.header, self.recorded_ns = message.header, recorded_ns
-                yield (
-                    self._frame(message, kind),
-                    stamp_seconds(self.header.stamp) or recorded_ns / 1e9,
-                )
-        finally:
-            self._reader.close()
-
-    def _read(self, connections: list[Any]) -> Iterator[tuple[Any, str, int]]:
-        try:
-            for each, recorded_ns, data in (
-                self._reader.messages(connections) if connections else ()
+    def __iter__(self) -> Iterator[Shot]:
+        recording, beside, count, depths = self._recording, info_topic(self.topic), 0, None
+        with self._stack as stack:
+            if self._depth_topic:
+                again = stack.enter_context(closing(Recording(recording.path)))
+                depths = _Depths(again, self._depth_topic)
+            has_info = recording.kinds.get(beside) == _INFO
+            info = recording.first(beside) if has_info else None
+            for topic, recorded_ns, message in recording.messages(
+                [self.topic, beside][: 1 + has_info]
             ):
-                yield self._reader.deserialize(data, each.msgtype), each.msgtype, recorded_ns
-        except Exception as error:
-            raise VideoError(f"{self._path} is cut off or damaged: {error}") from error
-
-    def _frame(self, message: Any, kind: str) -> Frame | ImageError:
-        try:
-            if kind == _RAW:
-                return frame_from_image(message)
-            return frame_from_compressed(message, self._colour)
-        except ImageError as error:
-            return error
-
-
-def _make(kind: str, **fields: Any) -> Any:
-    return _TYPES.types[kind](**fields)
-
-
-class BagWriter:
-    """Writes results under the tracker node's topics, as a new sqlite3 bag."""
-
-    def __init__(self, path: Path) -> None:
-        if path.exists():
-            raise VideoError(f"{path} exists, and a bag is never overwritten")
-        self._path, self._writer = path, Writer(path, version=8)
-        self._connections: dict[str, Any] = {}
-
-    def write(self, source: object, stamp: float, result: TrackResult) -> None:
-        """Add one frame's results, with its own header and time if `source` is a bag."""
-        if not self._connections:
-            self._writer.open()
-            for topic, kind in (RESULT_TOPICS | {"eyes/tracking": "std_msgs/msg/Bool"}).items():
-                self._connections[topic] = self._writer.add_connection(
-                    f"/{topic}", kind, typestore=_TYPES
-                )
-        if isinstance(source, BagReader):
-            header, at_ns = source.header, source.recorded_ns
-        else:
-            at_ns = round(stamp * 1e9)
-            time = _make("builtin_interfaces/msg/Time", sec=at_ns // 10**9, nanosec=at_ns % 10**9)
-            header = _make("std_msgs/msg/Header", stamp=time, frame_id="camera_optical_frame")
-        usable = _make("std_msgs/msg/Bool", data=result.state in (State.TRACKING, State.COASTING))
-        messages = dict(result_messages(_make, RESULT_TOPICS, header, result, {}))
-        for topic, message in (messages | {"eyes/tracking": usable}).items():
-            connection = self._connections[topic]
-            self._writer.write(connection, at_ns, _TYPES.serialize_cdr(message, connection.msgtype))
-
-    def close(self) -> None:
-        """Finish the bag."""
-        if self._connections:
-            self._writer.close()
+                if topic == beside:
+                    info = message
+                    continue
+                stamp, count = _stamp(message, recorded_ns), count + 1
+                depth = depths.at(stamp) if depths else None
+                yield Shot(_frame(message), stamp, recorded_ns, message.header, info, depth)
+        missing = recording.counts[self.topic] - count
+        if cause := recording.damage or (f"{missing} frames are missing" if missing > 0 else ""):
+            raise VideoError(
+                f"{recording.path} is cut off or damaged ({cause}); {count} frames were read"
+            )
+        if depths and (depths.first_error or not depths.matched):
+            cause = depths.first_error or f"no stamp is within {_DEPTH_APART_S:g} s of a frame's"
+            raise VideoError(f"{recording.path}: depth on {self._depth_topic} is unusable: {cause}")

@@ -34,6 +34,9 @@ class Camera:
     distortion: np.ndarray | None = None
     fisheye: bool = False
 
+    def __post_init__(self) -> None:
+        _check_layout(self.matrix)
+
     @classmethod
     def from_view(cls, size: tuple[int, int], view_deg: float, source: str = "") -> "Camera":
         """Return a pinhole camera with this horizontal field of view."""
@@ -66,6 +69,11 @@ class Camera:
         return EyePoints((a, b, c), (d, e, f), ((a + d) / 2, (b + e) / 2, (c + f) / 2))
 
 
+def _check_layout(matrix: np.ndarray) -> None:
+    if matrix[2, 0] or matrix[2, 1]:
+        raise ValueError("the camera matrix is transposed; its last row must be 0, 0, 1")
+
+
 def camera_for(info: Any, size: tuple[int, int], settings: CameraSettings, topic: str) -> Camera:
     """Return the camera that a `CameraInfo` (or None) gives for images of `size` on `topic`.
 
@@ -86,6 +94,7 @@ def _calibrated(info: Any, size: tuple[int, int], rectified: bool) -> Camera:
     distortion = np.array([] if rectified else info.d, float)
     if not (np.isfinite([*matrix.flat, *distortion]).all() and min(matrix.diagonal()[:2]) > 1):
         raise ValueError("camera_info is not calibrated")
+    _check_layout(matrix)
     model = info.distortion_model
     fisheye = model == "equidistant" and not rectified
     if fisheye and not distortion.any():

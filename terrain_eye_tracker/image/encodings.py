@@ -1,13 +1,13 @@
 """Frames from image messages, whether rclpy or a bag reader made them. No pixel is copied."""
 
+import struct
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from .compressed import decode_compressed
-from .frame import Frame, ImageError, check_size, grey_converter
+from .frame import VIDEO, Frame, ImageError, check_size, grey_converter
 
 
 class _Layout(NamedTuple):
@@ -44,6 +44,8 @@ def _layouts() -> dict[str, _Layout]:
 
 _LAYOUTS = _layouts()
 _DEPTH_IMAGES = ("16uc1", "32fc1")
+_DEPTH_TYPES = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}
+_DEPTH_HEADER = struct.Struct("<iff")  # compressedDepth: its kind, and how depth was quantised.
 
 
 def _row_bytes(message: Any, layout: _Layout) -> int:
@@ -94,12 +96,50 @@ def frame_from_image(
     return Frame(pixels, lambda part: cv2.extractChannel(part, luma), bgr_code=bgr_code)
 
 
-def frame_from_compressed(message: Any, colour: bool = False) -> Frame:
-    """Return the frame in a `sensor_msgs/CompressedImage`, or raise `ImageError`."""
-    kind = message.format.lower()
-    if "compresseddepth" in kind or kind.startswith(_DEPTH_IMAGES):
+def is_depth(message: Any) -> bool:
+    """Tell whether an `Image` or a `CompressedImage` says that it holds depth."""
+    kind = getattr(message, "format", getattr(message, "encoding", "")).lower()
+    return "compresseddepth" in kind or kind.startswith(_DEPTH_IMAGES)
+
+
+def _decoded(data: Any) -> Frame:
+    from .compressed import decode_compressed  # A node that gets raw images never loads Pillow.
+
+    return decode_compressed(bytes(data), VIDEO)
+
+
+def frame_from_compressed(message: Any) -> Frame:
+    """Return the frame in a `sensor_msgs/CompressedImage`, or raise `ImageError`.
+
+    Its pixels are grey; colour is decoded only if `bgr` is called.
+    """
+    if is_depth(message):
         raise ImageError(f"{message.format!r} is a depth image; use the colour or infrared topic")
-    return decode_compressed(bytes(message.data), colour)
+    return _decoded(message.data)
+
+
+def depth_from_image(message: Any) -> np.ndarray:
+    """Return an `Image` as uint16 millimetres or float32 metres, or raise `ImageError`."""
+    if not (code := _DEPTH_TYPES.get(message.encoding.lower())):
+        raise ImageError(f"{message.encoding} is not a depth image; use 16UC1 or 32FC1")
+    check_size(message.width, message.height)
+    kind = np.dtype(f"{'>' if message.is_bigendian else '<'}{code}")
+    strides = _row_bytes(message, _Layout(1, kind.itemsize)), kind.itemsize
+    depth = np.ndarray((message.height, message.width), kind, message.data, strides=strides)
+    return depth.astype(code, copy=False)
+
+
+def depth_from_compressed(message: Any) -> np.ndarray:
+    """Return a compressedDepth PNG as `depth_from_image` would, or raise `ImageError`."""
+    kind = message.format.lower()
+    if "compresseddepth" not in kind or "rvl" in kind:
+        raise ImageError(f"{message.format!r} is not read as depth; use compressedDepth's png")
+    stored = _decoded(message.data[_DEPTH_HEADER.size :]).pixels
+    if not kind.startswith("32fc1"):
+        return stored
+    _, scale, offset = _DEPTH_HEADER.unpack_from(message.data)
+    metres = np.zeros(stored.shape, np.float32)
+    return np.divide(scale, stored - np.float32(offset), out=metres, where=stored > 0)
 
 
 def stamp_seconds(stamp: Any) -> float:

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-MAX_SIDE = 16384
-MAX_PIXELS = 8192 * 4320
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _TO_GREY = {3: cv2.COLOR_BGR2GRAY, 4: cv2.COLOR_BGRA2GRAY}
 
@@ -16,15 +15,24 @@ class ImageError(ValueError):
     """A picture cannot be used; the message names the cause."""
 
 
-def check_size(width: int, height: int) -> None:
-    """Raise `ImageError` for an empty picture or one above 8K."""
+class Limit(NamedTuple):
+    """The most pixels that an image may have, in all and on a side."""
+
+    pixels: int
+    side: int
+    words: str
+
+
+VIDEO = Limit(8192 * 4320, 16384, "8K (as many pixels as 8192x4320, and 16384 a side)")
+PHOTO = Limit(128_000_000, 32_000, "128 megapixels, and 32000 a side")
+
+
+def check_size(width: int, height: int, limit: Limit = VIDEO) -> None:
+    """Raise `ImageError` for an empty picture or one above the limit."""
     if width <= 0 or height <= 0:
         raise ImageError(f"the image is empty ({width}x{height})")
-    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
-        raise ImageError(
-            f"the image is {width}x{height}; the limit is 8K "
-            f"(as many pixels as 8192x4320, and {MAX_SIDE} a side)"
-        )
+    if width * height > limit.pixels or max(width, height) > limit.side:
+        raise ImageError(f"the image is {width}x{height}; the limit is {limit.words}")
 
 
 class Frame:
@@ -33,6 +41,7 @@ class Frame:
     `to_grey` maps an array laid out like `pixels` to (h, w) uint8. The default reads grey, BGR or
     BGRA of 8 or 16 bits. Set `mosaic` for Bayer data, which cannot be interpolated before that.
     `bgr_code` is the `cv2.COLOR_*2BGR` that shows 8-bit pixels of another layout in colour.
+    `to_bgr` makes the colour picture, where that is kept apart from `pixels`.
     """
 
     def __init__(
@@ -41,6 +50,7 @@ class Frame:
         to_grey: Callable[[np.ndarray], np.ndarray] | None = None,
         mosaic: bool = False,
         bgr_code: int | None = None,
+        to_bgr: Callable[[], np.ndarray] | None = None,
     ) -> None:
         if not isinstance(pixels, np.ndarray):
             hint = " (cv2.imread gives None for a file it cannot read)" if pixels is None else ""
@@ -48,8 +58,8 @@ class Frame:
         if pixels.ndim not in (2, 3):
             raise ImageError(f"the image must be (H, W) or (H, W, C), not {pixels.shape}")
         self.height, self.width = pixels.shape[:2]
-        check_size(self.width, self.height)
-        self.pixels, self._bgr_code = pixels, bgr_code
+        check_size(self.width, self.height, PHOTO)
+        self.pixels, self._bgr_code, self._to_bgr = pixels, bgr_code, to_bgr
         self._to_grey = to_grey or grey_converter(pixels)
         # OpenCV would copy the whole of a strided or byte-swapped array on each call.
         flags = pixels.flags
@@ -67,6 +77,8 @@ class Frame:
 
     def bgr(self) -> np.ndarray:
         """Return a new (H, W, 3) uint8 picture to draw on; 16-bit pictures come out grey."""
+        if self._to_bgr:
+            return self._to_bgr()
         if self.pixels.itemsize == 1 and self._bgr_code is not None:
             return cv2.cvtColor(self.pixels, self._bgr_code)
         if self.pixels.itemsize == 1 and self.pixels.shape[2:] in ((3,), (4,)):
@@ -113,6 +125,17 @@ def _span(start: float, across: float, down: float, cell: int, length: int) -> t
     return first, max(int(high) // unit * unit + 2 * unit, first + 2 * unit)
 
 
+def _bits_in_use(pixels: np.ndarray) -> int:
+    """Return the bits of the brightest of some samples, and 8 at least.
+
+    A sample counts only as far as the next pixel of its Bayer colour, down and across, bears it
+    out. A hot pixel, row or column would otherwise darken all the rest.
+    """
+    step = max(1, min(pixels.shape[:2]) // 48) | 1
+    samples = np.minimum(pixels[:-2:step, :-2:step], pixels[2::step, 2::step])
+    return max(8, int(samples.max(initial=0)).bit_length())
+
+
 def grey_converter(
     pixels: np.ndarray, code: int | None = None
 ) -> Callable[[np.ndarray], np.ndarray]:
@@ -128,10 +151,7 @@ def grey_converter(
         code = _TO_GREY[channels]
     if pixels.dtype.kind != "u" or pixels.itemsize > 2:
         raise ImageError(f"the image must be uint8 or uint16, not {pixels.dtype}")
-    gain = None
-    if pixels.itemsize == 2:
-        step = max(1, min(pixels.shape[:2]) // 48) | 1
-        gain = 255 / (2 ** max(8, int(pixels[::step, ::step].max()).bit_length()) - 1)
+    gain = 255 / (2 ** _bits_in_use(pixels) - 1) if pixels.itemsize == 2 else None
 
     def to_grey(part: np.ndarray) -> np.ndarray:
         if gain is not None:
