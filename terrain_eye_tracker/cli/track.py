@@ -114,7 +114,7 @@ def _follow(
             if bag:
                 bag.write(shot, result)
             if video and isinstance(frame, Frame):
-                video.write(draw_result(frame, result))
+                video.write(draw_result(frame, result, job.settings.mirrored))
             timeline.add(result, shot.stamp, arrival)
             emit(list(tracking_rows(job.source, index, shot.stamp, result)))
     if bad:

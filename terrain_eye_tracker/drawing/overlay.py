@@ -1,15 +1,17 @@
-"""Pictures for people: eyes and state drawn on a frame, and the terrain map in colour."""
+"""Pictures for people: faces and state drawn on a frame, and the terrain map in colour."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from ..image.frame import Frame
-from ..person import EyePair, Point, Reason, State, TrackResult
+from ..person import EyePair, Face, Head, Reason, State, TrackResult
 from ..terrain.labels import Label
+from .pen import Colour, caption, ring
+from .people import CONTACT_COLOUR, draw_face
 
-Colour = tuple[int, int, int]
 STATE_COLOURS: dict[State, Colour] = {  # BGR
     State.SEARCHING: (255, 190, 90),
     State.TRACKING: (90, 230, 60),
@@ -33,37 +35,18 @@ _LABEL_COLOURS: dict[Label, Colour] = {
 }
 
 
-def caption(image: np.ndarray, text: str, place: Point, colour: Colour, scale: float) -> None:
-    """Write on a dark plate whose lower left corner is at `place`."""
-    width = max(1, round(1.6 * scale))
-    (wide, tall), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, width)
-    x, y = round(place[0]), round(place[1])
-    cv2.rectangle(image, (x, y), (x + wide + 6, y - tall - below - 4), (25, 25, 25), -1)
-    origin = x + 3, y - below - 1
-    cv2.putText(image, text, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, width, cv2.LINE_AA)
+def _range(head: Head) -> str:
+    return f"  {math.hypot(*head.point):.2f} m" if head.measured else ""
 
 
-def ring(image: np.ndarray, centre: Point, radius: float, colour: Colour) -> None:
-    """Draw a circle with sub-pixel placing."""
-    x, y, size = (round(16 * value) for value in (*centre, radius))
-    cv2.circle(image, (x, y), size, colour, max(1, round(radius / 6)), cv2.LINE_AA, 4)
-
-
-def _draw_pair(image: np.ndarray, pair: EyePair, colour: Colour, text: str) -> None:
-    spacing = pair.spacing
-    for eye in (pair.left, pair.right):
-        ring(image, eye, max(3, 0.17 * spacing), colour)
-        ring(image, eye, 0.01 * spacing, colour)
-    scale = min(max(spacing / 150, 0.35), 1.5)
-    caption(image, "L", (pair.left[0] + 0.3 * spacing, pair.left[1] - 0.2 * spacing), colour, scale)
-    caption(image, text, (pair.center[0] - 15, pair.center[1] - 0.7 * spacing), colour, scale)
-
-
-def draw_pairs(frame: Frame, pairs: Sequence[EyePair]) -> np.ndarray:
-    """Return the picture with each pair and its score; L marks the person's left eye."""
-    image = frame.bgr()
-    for pair in pairs:
-        _draw_pair(image, pair, STATE_COLOURS[State.TRACKING], f"{pair.score:.2f}")
+def draw_faces(
+    frame: Frame, found: Sequence[tuple[EyePair, Face]], mirrored: bool = False
+) -> np.ndarray:
+    """Return the picture with each face, under its number, score and range."""
+    image, colour = frame.bgr(), STATE_COLOURS[State.TRACKING]
+    for index, (pair, face) in enumerate(found):
+        plate = f"face {index}  {100 * pair.score:.0f}%{_range(face.head)}", colour, False
+        draw_face(image, pair, face, colour, [plate], mirrored)
     return image
 
 
@@ -72,11 +55,17 @@ def state_text(result: TrackResult) -> str:
     return result.state.name + ("" if result.reason is Reason.OK else f" ({result.reason.value})")
 
 
-def draw_result(frame: Frame, result: TrackResult) -> np.ndarray:
-    """Return the frame with each person's eyes and id, and the state."""
+def draw_result(frame: Frame, result: TrackResult, mirrored: bool = False) -> np.ndarray:
+    """Return the frame with the state, and each person. The chosen one's name plate is filled."""
     image = frame.bgr()
-    for person in result.people:
-        _draw_pair(image, person.eyes, STATE_COLOURS[person.state], f"id {person.track_id}")
+    for person in reversed(result.people):  # The chosen person is first, and goes on top.
+        colour, chosen = STATE_COLOURS[person.state], person.track_id == result.track_id
+        plates = [(f"id {person.track_id}{_range(person.head)}", colour, chosen)]
+        if person.eye_contact:
+            plates.insert(0, ("eye contact", CONTACT_COLOUR, False))
+        if person.reason is not Reason.OK:
+            plates.insert(0, (person.reason.value.replace("_", " "), colour, False))
+        draw_face(image, person.eyes, person, colour, plates, mirrored)
     scale = max(0.45, frame.height / 700)
     caption(image, state_text(result), (6, 6 + 36 * scale), STATE_COLOURS[result.state], scale)
     return image
@@ -92,4 +81,13 @@ def draw_terrain(labels: np.ndarray, pits: np.ndarray) -> np.ndarray:
         x, y = labels.shape[1] + 6, 22 + 20 * label
         cv2.rectangle(image, (x, y - 3), (x + 12, y - 15), colour, -1)
         caption(image, label.name.lower().replace("_", " "), (x + 16, y), (235, 235, 235), 0.42)
+    return image
+
+
+def draw_pairs(frame: Frame, pairs: Sequence[EyePair]) -> np.ndarray:
+    """Return the picture with a ring on each eye."""
+    image = frame.bgr()
+    for pair in pairs:
+        for eye in (pair.left, pair.right):
+            ring(image, eye, max(3, 0.17 * pair.spacing), STATE_COLOURS[State.TRACKING])
     return image

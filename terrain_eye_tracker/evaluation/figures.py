@@ -6,7 +6,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from ..drawing.overlay import caption, ring
+from ..drawing.pen import caption, ring
 from ..files.pictures import read_picture
 from ..files.video import VideoReader
 from ..image.frame import ImageError
