@@ -41,7 +41,7 @@ setup(
     ],
     extras_require={
         "train": ["torch>=2.9", "tqdm"],
-        "bags": ["rosbags>=0.10.7"],
+        "bags": ["rosbags>=0.11"],
         "demo": ["scikit-image"],
         "ros": ROS_WHEELS,
         "test": ["pytest", "hypothesis"],

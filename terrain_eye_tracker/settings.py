@@ -23,6 +23,15 @@ class DetectorSettings(CameraSettings):
     max_roll_deg: float = setting(
         40.0, "Steepest eye line searched; more costs more pairs to test", "degrees", (0.0, 75.0)
     )
+    idle_reach: float = setting(
+        1.7,
+        "In video, searches take turns to reach this many times further than min_spacing; "
+        "1 for no further",
+        limits=(1.0, 4.0),
+    )
+    any_roll: bool = setting(
+        True, "In video, searches take turns to look for faces on their side and upside down"
+    )
     min_score: float = setting(
         0.5,
         "Least pair posterior reported; lower finds more faces and more false ones, and 0 never "
@@ -61,12 +70,27 @@ class Settings(DetectorSettings):
     """The detector's settings, and how a found pair is followed."""
 
     max_people: int = setting(1, "People followed at once; each costs the same", limits=(1, 16))
+    attention: str = setting(
+        "nearest",
+        "Whom to choose: nearest yields to someone clearly nearer who has faced the camera for a "
+        "second, engaged to whoever makes eye contact, and first to nobody",
+        choices=("nearest", "engaged", "first"),
+    )
+    target_id: int = setting(
+        0, "Choose this person whenever they are in view; 0 for nobody", limits=(0, 2**31 - 1)
+    )
     nearest_first: bool = setting(True, "Lock on the nearest person, not the best-scoring one")
     coast_s: float = setting(
-        0.4, "How long an unmeasured target stays usable before it is LOST", "seconds", (0.0, 10.0)
+        0.4,
+        "How long a person of whom nothing is measured stays usable before it is LOST",
+        "seconds",
+        (0.0, 10.0),
     )
     closed_s: float = setting(
-        1.0, "How long closed eyes count as a blink before they are LOST", "seconds", (0.0, 60.0)
+        1.0, "How long closed eyes count as a blink, and then as closed", "seconds", (0.0, 60.0)
+    )
+    remember_s: float = setting(
+        10.0, "How long a lost person's look is kept, to give their id back", "seconds", (0.0, 60.0)
     )
     search_period_s: float = setting(
         0.15,
@@ -76,8 +100,8 @@ class Settings(DetectorSettings):
     )
     lock_score: float = setting(
         0.995,
-        "Least pair posterior that starts a lock; above min_score, as video offers many chances "
-        "of a false one",
+        "Least pair posterior that starts a lock at once; a weaker find needs several frames to "
+        "agree, as video offers many chances of a false one",
         limits=(0.0, 1.0),
     )
     mi_threshold: float = setting(
@@ -87,7 +111,7 @@ class Settings(DetectorSettings):
         0.4, "Weight of nearness in the fit, which keeps a match off the brow", "nats", (0.0, 5.0)
     )
     match_spacing_px: float = setting(
-        18.0,
+        20.0,
         "Eye spacing that the eyes are resampled to for matching; 0 keeps the picture's own",
         "pixels",
         (0.0, 200.0),
@@ -101,6 +125,9 @@ class Settings(DetectorSettings):
     search_step_px: int = setting(
         2, "Step of the full search", "pixels of the scale in use", limits=(1, 8)
     )
+    match_terrain: bool = setting(
+        True, "Carry eyes and heads, and tell people apart, by mutual information"
+    )
     predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
     still_change: float = setting(
         0.06,
@@ -111,8 +138,8 @@ class Settings(DetectorSettings):
     )
     verify_every: int = setting(
         30,
-        "Frames between checks by the mixture that the face is still there; doubt forces one, "
-        "and 0 turns them off",
+        "Most frames between looks at the whole head; doubt or a turn forces one, and 0 leaves "
+        "it to those",
         "frames",
         (0, 100),
     )
@@ -122,3 +149,8 @@ class Settings(DetectorSettings):
         "seconds",
         (0.0, 5.0),
     )
+
+    @property
+    def as_published(self) -> bool:
+        """Whether eyes are followed by mutual information alone, as in the tracking paper."""
+        return not (self.refine_pupils or self.verify_every)

@@ -7,9 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from terrain_eye_tracker import EyePair
+from terrain_eye_tracker.face.describing import describe
+from terrain_eye_tracker.face.head_pose import HeadPose
+from terrain_eye_tracker.face.sighting import Sighting
 from terrain_eye_tracker.geometry.camera import Camera, camera_for
 from terrain_eye_tracker.geometry.kinematics import FROM_OPTICAL, rotation
 from terrain_eye_tracker.geometry.settings import CameraSettings
+from terrain_eye_tracker.image.orientation import to_pose
+from terrain_eye_tracker.settings import DetectorSettings
 
 K = np.array([[900.0, 0, 650], [0, 910, 470], [0, 0, 1]])
 P = np.array([[800.0, 0, 640], [0, 800, 480], [0, 0, 1]])
@@ -40,7 +45,15 @@ def project(points, model="plumb_bob"):
 def located(message, pixels, size=(1280, 960), topic="/image_raw", mirrored=False):
     camera = camera_for(message, size, CameraSettings(), topic)
     assert camera.source.startswith("camera_info")
-    return np.array(camera.locate(EyePair(*map(tuple, pixels)), 0.063, mirrored)[:2])
+    return np.array(placed(camera, EyePair(*map(tuple, pixels)), mirrored))
+
+
+def placed(camera, pair, mirrored=False):
+    """The left and right eye of a face that looks at the camera."""
+    pose = to_pose(pair, mirrored)
+    sighting = Sighting(HeadPose.facing(pose), pose, (True, True))
+    face = describe(sighting, True, camera, 0j, DetectorSettings(mirrored=mirrored))
+    return face.left_eye.point, face.right_eye.point
 
 
 @pytest.mark.parametrize("model", LENSES)
@@ -74,8 +87,8 @@ def test_scaled_binned_cropped_rectified_and_mirrored_images():
 def test_unusable_info_falls_back_to_the_field_of_view_and_says_why(message, cause):
     camera = camera_for(message, (640, 480), CameraSettings(field_of_view_deg=90), "/image_raw")
     assert camera.source.startswith("field_of_view") and cause in camera.source
-    points = camera.locate(EyePair((329.5, 239.5), (309.5, 239.5)), 0.063)
-    assert points.center == pytest.approx((0, 0, 320 * 0.063 / 20))
+    points = placed(camera, EyePair((329.5, 239.5), (309.5, 239.5)))
+    assert np.mean(points, 0) == pytest.approx((0, 0, 320 * 0.063 / 20))
 
 
 def test_a_transposed_matrix_is_not_believed():

@@ -1,4 +1,4 @@
-"""Mutual information, the posterior, pairing and gradients against independent computations."""
+"""Mutual information, the posterior, pairing and networks against independent computations."""
 
 import math
 from collections import Counter
@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 from scipy.signal import correlate
 from scipy.stats import multivariate_normal
 
-from terrain_eye_tracker.detection.candidates import (
-    STRONG_PIT,
-    WEAK_PIT,
-    WEAKEST_SUM,
-    Candidates,
-    pair_up,
-)
+from terrain_eye_tracker.detection.candidates import Candidates
+from terrain_eye_tracker.detection.pairs import pair_up
+from terrain_eye_tracker.detection.pits import pit_patches
+from terrain_eye_tracker.detection.thresholds import STRONG_PIT, WEAK_PIT, WEAKEST_SUM
+from terrain_eye_tracker.image.pyramid import Atlas
 from terrain_eye_tracker.models.mixture import Mixture
+from terrain_eye_tracker.models.network import Layer, Network
 from terrain_eye_tracker.models.odds import to_probability
 from terrain_eye_tracker.tracking.information import mutual_information
 
@@ -74,28 +73,38 @@ def test_pairing_finds_exactly_the_pairs_of_right_spacing_and_tilt(rng, count, r
     assert set(map(tuple, found)) == expected
 
 
-def test_a_layer_is_a_strided_correlation_and_its_gradient_is_right():
-    pytest.importorskip("tqdm")
-    from terrain_eye_tracker.training.losses import score_and_offsets
-    from terrain_eye_tracker.training.optimise import gradients, new_network
+@given(RNGS)
+def test_a_network_is_the_plain_strided_correlations(rng):
+    shapes = [((4, 4, 2, 4), 2), ((2, 2, 4, 5), 1), ((3, 3, 5, 6), 1), ((1, 1, 6, 3), 1)]
+    layers = [Layer(rng.normal(size=size), rng.normal(size=size[3]), step) for size, step in shapes]
+    inputs = plain = rng.normal(size=(11, 10, 2))
+    for index, (weights, bias, step) in enumerate(layers):
+        plain = np.maximum(plain, 0) if index else plain
+        maps = [correlate(plain, kernel, "valid") for kernel in np.moveaxis(weights, 3, 0)]
+        plain = np.concatenate(maps, 2)[::step, ::step] + bias
+    out = Network((11, 10), layers, {"odds": 1, "offset": 2})(inputs[None])
+    assert [*out["odds"][0], *out["offset"][0]] == pytest.approx(plain.ravel(), abs=1e-3)
 
-    rng = np.random.default_rng(0)
-    network = new_network(rng, (11, 10, 2), [(4, 2, 4), (2, 1, 5)], [6, 3])
-    inputs, targets, tape = rng.normal(size=(4, 11, 10, 2)), rng.random((4, 3)), []
-    for layer in network.layers:
-        layer.bias += rng.normal(0, 0.3, layer.bias.shape)
-    network.fold_biases()
-    network(inputs, tape)
-    expected = correlate(inputs[0], network.layers[0].weights[..., 1], "valid")[::2, ::2, 0]
-    bias = network.layers[0].bias[1]
-    assert tape[0][1][0, 1::4] + bias == pytest.approx(np.maximum(expected + bias, 0).ravel())
 
-    before, found = gradients(network, inputs, targets, score_and_offsets)
-    for layer, gradient in zip(network.layers, found[::2], strict=True):
-        place = np.unravel_index(np.abs(gradient).argmax(), gradient.shape)
-        old = layer.matrix[place]
-        layer.matrix[place] += 1e-3
-        network.fold_biases()
-        slope = (gradients(network, inputs, targets, score_and_offsets)[0] - before) / 1e-3
-        layer.matrix[place] = old
-        assert slope == pytest.approx(gradient[place], rel=0.02)
+@given(RNGS)
+def test_pit_patches_are_plain_slices(rng):
+    atlas = Atlas([rng.integers(0, 255, (20, 30), np.uint8)], (30, 20), (9, 20))
+    columns, rows = rng.integers(6, 36, 5), rng.integers(6, 26, 5)
+    plain = [
+        atlas.relief[y - 6 : y + 7, x - 6 : x + 7].ravel()
+        for x, y in zip(columns, rows, strict=True)
+    ]
+    assert np.array_equal(pit_patches(atlas, columns + 1j * rows), plain)
+
+
+def test_the_density_refuses_what_a_softmax_is_sure_of():
+    arguments = np.array([[2.0, 0], [-2, 0]]), np.stack([np.eye(2)] * 2), np.array([0.5, 0.5])
+    usual, far_out = Mixture(*arguments, unfamiliar=-8).log_odds(np.array([[2.0, 0], [9, 9]]))
+    assert usual > 5 > 0 > far_out
+    assert Mixture(*arguments).log_odds(np.array([[9.0, 9]])) > 30
+
+
+def test_unbounded_pairing_is_refused_by_cause():
+    points = np.random.default_rng(0).uniform(0, 600, (20_000, 2)) @ [1, 1j]
+    with pytest.raises(ValueError, match="pit_filter"):
+        pair_up(Candidates(points, np.zeros(20_000, int), np.zeros(20_000)), (19, 336), 40)

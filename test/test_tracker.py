@@ -32,7 +32,7 @@ def test_enters_within_a_fifth_of_a_second_and_is_lost_within_half(wait):
     assert results[25].state is State.COASTING
     assert error(results[25].eyes, results[24].eyes) < 0.01
     assert (results[39].state, results[39].eyes, results[39].track_id) == (State.LOST, None, 0)
-    assert (results[-1].state, results[-1].track_id) == (State.TRACKING, 2)
+    assert (results[-1].state, results[-1].track_id) == (State.TRACKING, 1)
 
 
 def test_walking_out_of_the_picture_is_lost_and_never_wrong():
@@ -53,14 +53,15 @@ def test_a_cut_to_clutter_or_a_blank_is_never_tracked(seed):
         assert states(track([show()[0], after, after])) == ["TRACKING", "COASTING", "COASTING"]
 
 
-def test_a_blink_coasts_and_closed_eyes_are_lost_after_a_second():
+def test_a_blink_and_closed_eyes_coast_and_count_once_each():
     (face, truth), (closed, _) = show(), show(card=closed_eyes())
     results = track([face] * 5 + [closed] * 9 + [face] * 5 + [closed] * 45 + [face] * 2)
     for result in results[5:14] + results[19:48]:
         assert (result.state, result.reason) == (State.COASTING, Reason.BLINK)
         assert error(result.eyes, truth) < 0.15
     assert set(states(results[14:19])) == {"TRACKING"}
-    assert {(r.state, r.reason) for r in results[50:64]} == {(State.LOST, Reason.EYES_CLOSED)}
+    assert {(r.state, r.reason) for r in results[50:64]} == {(State.COASTING, Reason.EYES_CLOSED)}
+    assert results[64].chosen.blinks == 2
     assert (results[64].state, results[64].track_id) == (State.TRACKING, 1)
 
 
@@ -211,7 +212,7 @@ def test_a_jump_back_a_new_size_and_reset_start_afresh():
 def test_a_locked_frame_reads_only_the_face_whatever_the_frames_size():
     def pixels_read(scale):
         image = show(320 * scale, 200 * scale, 60 * scale, onto=wall((640 * scale, 480 * scale)))[0]
-        sizes, tracker = [], EyeTracker()
+        sizes, tracker = [], EyeTracker(attention="first")
         tracker.update(image, 1)
 
         def to_grey(part):

@@ -6,8 +6,8 @@ from functools import cache, partial
 from itertools import filterfalse
 from pathlib import Path
 
-from ..detection.candidates import pits_of
 from ..detection.detector import EyeDetector
+from ..detection.pits import pits_of
 from ..drawing.overlay import draw_pairs, draw_terrain
 from ..files.marks import is_marked
 from ..files.pictures import check_picture_name, pictures_in, read_picture, write_picture

@@ -24,6 +24,7 @@ _COMMANDS = {
 _OPTIONAL = {
     "rosbags": "rosbags",
     "torch": "torch",
+    "torch": "torch",
     "tqdm": "tqdm",
     "skimage": "scikit-image",
     "matplotlib": "matplotlib",

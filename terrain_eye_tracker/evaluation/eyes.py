@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..face.thresholds import CONTACT_DEG
 from ..files.pictures import read_picture
 from ..person import Face, Gaze
 from ..settings import Settings
@@ -18,7 +19,6 @@ from .sources import Scored, detector_for, gather
 
 _INTO_CAMERA = Gaze(0.0, 0.0)
 _ASIDE_DEG = 10  # A label this far from the camera is no contact; one between is not scored.
-CONTACT_DEG = 8.0
 
 
 class EyeCase(NamedTuple):

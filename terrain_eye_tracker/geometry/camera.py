@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..person import EyePair, Vector
+from ..person import Vector
 from .settings import CameraSettings
 from .topics import is_rectified
 
@@ -52,21 +52,6 @@ class Camera:
         if self.fisheye:
             return cv2.fisheye.undistortPoints(*arguments)[:, 0]
         return _undistort(*arguments, R=None, P=None, criteria=_UNTIL_EXACT)[:, 0]
-
-    def locate(self, pair: EyePair, spacing_m: float, mirrored: bool = False) -> EyePoints | None:
-        """Place both eyes at the one distance that puts them `spacing_m` apart.
-
-        That is exact for a person who faces the camera, wherever they are in the picture.
-        """
-        units = []
-        for x, y in self.rays(np.array((pair.left, pair.right))).tolist():
-            length = math.hypot(x, y, 1)
-            units.append(((-x if mirrored else x) / length, y / length, 1 / length))
-        apart = math.dist(*units)
-        if not apart > 1e-6:  # Also when the lens model has no answer, which is NaN.
-            return None
-        (a, b, c), (d, e, f) = [[spacing_m / apart * part for part in unit] for unit in units]
-        return EyePoints((a, b, c), (d, e, f), ((a + d) / 2, (b + e) / 2, (c + f) / 2))
 
 
 def _check_layout(matrix: np.ndarray) -> None:

@@ -3,6 +3,9 @@
 Inside the package a point (x, y) is the complex number x + iy, and a *pose* is two of them: the eye
 on the left of an upright picture, then the one on its right. Their difference is the *axis*. The
 point u spacings along the eye line and v below it, from `centre`, is `centre + (u + iv) * axis`.
+
+Toward the edge of a wide lens a face is drawn out. Its *stretch* is the complex s for which a small
+step z, as a camera turned to that face would see it, appears in the picture as z + s * conj(z).
 """
 
 from dataclasses import dataclass
@@ -12,6 +15,33 @@ import cv2
 import numpy as np
 
 from .frame import Frame
+
+Pose = tuple[complex, complex]
+
+
+def stretched(step: complex, stretch: complex) -> complex:
+    """Return how a step across a face appears in the picture."""
+    return step + stretch * step.conjugate()
+
+
+def unstretched(step: complex, stretch: complex) -> complex:
+    """Undo `stretched`."""
+    return (step - stretch * step.conjugate()) / (1 - abs(stretch) ** 2)
+
+
+def square_to(axis: complex, stretch: complex) -> complex:
+    """Return the step down a face that is as long as `axis` is across it."""
+    return stretched(1j * unstretched(axis, stretch), stretch) if stretch else 1j * axis
+
+
+def axis_change(one: Pose, other: Pose) -> float:
+    """Return how far the eye line has stretched or turned, as a share of `other`'s."""
+    return abs((one[1] - one[0]) / (other[1] - other[0]) - 1)
+
+
+def pose_gap(one: Pose, other: Pose) -> float:
+    """Return the larger distance between corresponding eyes, in spacings of `other`."""
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) / abs(other[1] - other[0])
 
 
 @dataclass(frozen=True)
@@ -37,11 +67,11 @@ class Grid:
         basis = np.array([ones, 1j * ones, points, 1j * points])
         return np.array([basis.real, basis.imag], np.float32)
 
-    def cut(self, frame: Frame, centre: complex, axis: complex) -> np.ndarray:
-        """Return one (height, width) uint8 patch of a frame."""
+    def cut(self, frame: Frame, centre: complex, axis: complex, stretch: complex = 0) -> np.ndarray:
+        """Return one (height, width) uint8 patch of a frame, with the lens's `stretch` undone."""
         across = axis / self.spacing
-        down = 1j * across
-        start = centre + self.corner * axis
+        down = square_to(across, stretch)
+        start = centre + self.spacing * (self.corner.real * across + self.corner.imag * down)
         matrix = ((across.real, down.real, start.real), (across.imag, down.imag, start.imag))
         return frame.sample(np.array(matrix), (self.width, self.height))
 
@@ -53,6 +83,14 @@ class Grid:
         xs, ys = placings @ self._basis
         method = cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR
         return cv2.remap(image, xs, ys, method, borderMode=cv2.BORDER_REPLICATE)
+
+
+def shrunken(frame: Frame, factor: float) -> np.ndarray:
+    """Return a whole frame in grey, `factor` times smaller, without reading all its pixels."""
+    matrix = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2]])
+    return frame.sample(
+        matrix, (max(round(frame.width / factor), 1), max(round(frame.height / factor), 1))
+    )
 
 
 def centres_and_axes(poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -37,7 +37,8 @@ class Atlas:
         spans = widths + 2 * MARGIN
         self.level_of_column = np.arange(len(levels)).repeat(spans)
         self._left = spans.cumsum() - spans + MARGIN
-        self._step_x, self._step_y = size[0] / widths, size[1] / heights
+        self.steps = size[0] / widths  # The picture's pixels in one of each level's.
+        self._step_y = size[1] / heights
         self._bottom_of_column = np.zeros(self.grey.shape[1], int)
         for left, level in zip(self._left.tolist(), levels, strict=True):
             self._bottom_of_column[left : left + level.shape[1]] = MARGIN + len(level)
@@ -53,7 +54,7 @@ class Atlas:
 
     def to_picture(self, points: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """Map complex atlas points, in the given levels, to the picture's pixels."""
-        x = (points.real - self._left[levels] + 0.5) * self._step_x[levels] - 0.5
+        x = (points.real - self._left[levels] + 0.5) * self.steps[levels] - 0.5
         y = (points.imag - MARGIN + 0.5) * self._step_y[levels] - 0.5
         return x + 1j * y
 

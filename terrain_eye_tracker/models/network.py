@@ -1,68 +1,80 @@
-"""A small convolutional network, run as one gather and one matrix product a layer."""
+"""A small convolutional network with named outputs, run by NumPy alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+OFFSET_UNIT = 0.1  # Eye spacings per unit of a network's offset outputs.
 
-class Layer:
+
+class Layer(NamedTuple):
     """An unpadded convolution. One whose kernel covers its whole input is a dense layer."""
 
-    def __init__(
-        self, shape: tuple[int, int], weights: np.ndarray, bias: np.ndarray, stride: int
-    ) -> None:
-        """Take the input's (H, W), weights (kh, kw, channels in, channels out) and their bias."""
-        self.shape, self.weights, self.bias, self.stride = shape, weights, bias, stride
-        places = np.arange(shape[0] * shape[1]).reshape(shape)
-        windows = sliding_window_view(places, weights.shape[:2])[::stride, ::stride]
-        self.out_shape = windows.shape[0], windows.shape[1]
-        self.matrix = weights.reshape(-1, weights.shape[3])
-        run = math.gcd(shape[1], weights.shape[1], stride)  # Neighbours that always move together.
-        self.cell, self.depth = run * weights.shape[2], len(self.matrix)
-        self.windows = None if self.out_shape == (1, 1) else windows[..., ::run].ravel() // run
-        self.owed = self.floor = np.zeros(0, np.float32)
+    weights: np.ndarray  # (height, width, channels in, channels out)
+    bias: np.ndarray
+    stride: int
+
+
+class _Step(NamedTuple):
+    """A layer, laid out to run."""
+
+    windows: np.ndarray | None  # Which cells of the input make each window; None if dense.
+    cell: int  # How many neighbouring numbers always move together.
+    matrix: np.ndarray
+    minus_bias: np.ndarray  # Repeated for every position: NumPy is fastest along one long row.
 
 
 class Network:
-    """Layers with a rectifier after each but the last."""
+    """Computes x = max(correlate(x, weights) + bias, 0) for each layer; the last has no max.
+
+    Since max(x + b, 0) = max(x, -b) + b, a layer only raises its outputs to -b, and the b that
+    they then lack joins the next layer's bias. That saves one of four calls a layer.
+    """
 
     def __init__(
-        self, shape: tuple[int, int], layers: Sequence[tuple[np.ndarray, np.ndarray, int]]
+        self, shape: tuple[int, int], layers: Sequence[Layer], widths: Mapping[str, int]
     ) -> None:
-        """Take the input's (H, W) and each layer's weights, bias and stride."""
-        self.layers: list[Layer] = []
+        """Take the input's (H, W), the layers, and how many numbers each output has, in order."""
+        if sum(widths.values()) != len(layers[-1].bias):
+            raise ValueError(f"{len(layers[-1].bias)} outputs do not fit the names {[*widths]}")
+        self.shape, self.layers, self.widths = shape, tuple(layers), dict(widths)
+        ends = accumulate(widths.values())
+        self.outputs = {n: slice(end - widths[n], end) for n, end in zip(widths, ends, strict=True)}
+        self._steps: list[_Step] = []
+        lacking = np.zeros(layers[0].weights.shape[2], np.float32)
         for weights, bias, stride in layers:
-            self.layers.append(Layer(shape, weights, bias, stride))
-            shape = self.layers[-1].out_shape
-        self.fold_biases()
+            places = np.arange(shape[0] * shape[1]).reshape(shape)
+            windows = sliding_window_view(places, weights.shape[:2])[::stride, ::stride]
+            run = math.gcd(shape[1], weights.shape[1], stride)
+            shape = windows.shape[0], windows.shape[1]
+            lacking = bias + lacking @ weights.sum((0, 1))
+            self._steps.append(
+                _Step(
+                    None if shape == (1, 1) else windows[..., ::run].ravel() // run,
+                    run * weights.shape[2],
+                    np.ascontiguousarray(weights.reshape(-1, weights.shape[3])),
+                    np.tile(-lacking, (1, shape[0] * shape[1])),
+                )
+            )
 
-    def fold_biases(self) -> None:
-        """Make bias and rectifier one step; call it after any change to the weights.
-
-        Since max(x + b, 0) = max(x, -b) + b, a layer only raises its outputs to a `floor` of -b.
-        The next layer's inputs are then `owed` that b, which joins its own bias.
-        """
-        bias = np.zeros(self.layers[0].weights.shape[2], np.float32)
-        for layer in self.layers:
-            layer.owed = np.tile(bias, layer.depth // len(bias))
-            bias = layer.bias + layer.owed @ layer.matrix
-            # NumPy is much faster along one long row than along each position's channels.
-            layer.floor = np.tile(-bias, (1, layer.out_shape[0] * layer.out_shape[1]))
-
-    def __call__(self, inputs: np.ndarray, tape: list | None = None) -> np.ndarray:
-        """Map (N, H, W, C) float32, in any shape of that size, to (N, outputs).
-
-        Training passes a `tape`, which receives each layer's input columns and output.
-        """
-        count, last = len(inputs), self.layers[-1]
-        for layer in self.layers:
-            if layer.windows is not None:  # "clip" skips the bounds check.
-                inputs = inputs.reshape(count, -1, layer.cell).take(layer.windows, 1, None, "clip")
-            columns = inputs.reshape(-1, layer.depth)
-            inputs = columns.dot(layer.matrix).reshape(count, -1)
-            (np.subtract if layer is last else np.maximum)(inputs, layer.floor, out=inputs)
-            if tape is not None:
-                tape.append((columns, inputs))
+    def run(self, inputs: np.ndarray) -> np.ndarray:
+        """Map (N, H, W, C) float32, in any shape of that size, to (N, all outputs)."""
+        count, last = len(inputs), self._steps[-1].matrix
+        for windows, cell, matrix, minus_bias in self._steps:
+            if windows is not None:  # "clip" skips the bounds check.
+                inputs = inputs.reshape(count, -1, cell).take(windows, 1, None, "clip")
+            inputs = inputs.reshape(-1, len(matrix)).dot(matrix).reshape(count, -1)
+            (np.subtract if matrix is last else np.maximum)(inputs, minus_bias, out=inputs)
         return inputs
+
+    def named(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Split what `run` returned into each output's (N, width)."""
+        return {name: rows[:, place] for name, place in self.outputs.items()}
+
+    def __call__(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each output's (N, width) by name."""
+        return self.named(self.run(inputs))

@@ -28,7 +28,7 @@ def _first_bins(count: int) -> np.ndarray:
 
 
 def mutual_information(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return I(X, Y) in nats between matching rows of two (N, P) arrays of labels.
+    """Return I(X, Y) in nats between (N, P) rows of labels and `first`'s matching, or only, row.
 
     I = H(X) + H(Y) - H(X, Y), with all the joint histograms from one `bincount`.
 
@@ -36,7 +36,7 @@ def mutual_information(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     >>> mutual_information(first, np.array([[5, 5, 2, 2], [5, 2, 5, 2]])).round(3).tolist()
     [0.693, 0.0]
     """
-    count, samples = first.shape
+    count, samples = second.shape
     bins = _first_bins(count) + (first * _LABELS + second)
     joint = np.bincount(bins.ravel(), minlength=count * _JOINT).reshape(count, _JOINT)
     own = joint.astype(np.float32).dot(_MARGINALS).astype(np.intp)

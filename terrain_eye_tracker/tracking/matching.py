@@ -7,13 +7,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..face.pupils import Pose
+from ..face.eyes import EYE_GRID
 from ..image.frame import Frame
-from ..image.patches import Grid
+from ..image.patches import Grid, Pose, axis_change, pose_gap
 from ..settings import Settings
 from ..terrain.labels import Label, terrain_map
 from .information import mutual_information
+from .thresholds import RESTING
 
+_LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
 _SNAP = 0.12  # A template is centred on a pit this near the pupil, in spacings.
 _PIT = int(Label.PIT)
 _CHUNK = 128
@@ -34,6 +36,22 @@ class Match(NamedTuple):
     fits: list[float]
     at_pits: bool
 
+    def as_one(self, expected: Pose) -> Pose:
+        """Return the matched pose; if the eyes disagree, move both as the better match moved."""
+        if axis_change(self.pose, expected) < _LOOSE:
+            return self.pose
+        better = int(self.fits[1] > self.fits[0])
+        step = self.pose[better] - expected[better]
+        return expected[0] + step, expected[1] + step
+
+
+class TerrainView(NamedTuple):
+    """The (H, W) labels around both eyes. Pits and the two matched places are its (x, y)."""
+
+    labels: np.ndarray
+    pits: list[tuple[float, float]]
+    matched: list[tuple[float, float]]
+
 
 class Layout:
     """An upright view of both eyes' search areas. Places in it are flat pixel indices."""
@@ -45,6 +63,17 @@ class Layout:
         self.reach_y = round(0.15 * spacing + settings.search_margin_px / 2)
         left, top = half_x + self.reach_x, half_y + self.reach_y
         self.grid = Grid(spacing + 2 * left + 1, 2 * top + 1, spacing)
+        # A glimpse is cut at twice the scale and halved, which takes out noise. At the default
+        # scale, the middle of that cut is also the eye network's patch.
+        self.fine_grid = Grid(2 * self.grid.width, 2 * self.grid.height, 2 * spacing, EYE_GRID.drop)
+        spare_x, spare_y = (
+            self.grid.width - EYE_GRID.width // 2,
+            self.grid.height - EYE_GRID.height // 2,
+        )
+        holds_patch = 2 * spacing == EYE_GRID.spacing and min(spare_x, spare_y) > 0
+        self.eye_patch = (
+            (slice(spare_y, -spare_y), slice(spare_x, -spare_x)) if holds_patch else None
+        )
         self.homes = complex(left, top), complex(left + spacing, top)
         self.patch = self._box(half_x, half_y, 1)
         self.eyes = slice(self.reach_y, -self.reach_y), slice(self.reach_x, -self.reach_x)
@@ -81,9 +110,11 @@ def layout_for(pose: Pose, settings: Settings) -> Layout:
 class Glimpse:
     """The grey levels around the eyes where they are expected, and nowhere else."""
 
-    def __init__(self, frame: Frame, pose: Pose, layout: Layout) -> None:
+    def __init__(self, frame: Frame, pose: Pose, layout: Layout, stretch: complex) -> None:
         self.pose, self.layout = pose, layout
-        self.grey = layout.grid.cut(frame, (pose[0] + pose[1]) / 2, pose[1] - pose[0])
+        fine = layout.fine_grid.cut(frame, (pose[0] + pose[1]) / 2, pose[1] - pose[0], stretch)
+        self.grey = cv2.resize(fine, (layout.grid.width, layout.grid.height))
+        self.eye_patch = fine[layout.eye_patch] if layout.eye_patch else None
 
     def change(self, later: "Glimpse") -> float:
         """Return the eyes' RMS difference from a later glimpse, as a share of their contrast."""
@@ -103,6 +134,7 @@ class View:
         self._labels = terrain_map(glimpse.grey, settings.smoothing_px).ravel()
         self._pits = (self._labels == layout.wanted).nonzero()[0]
         self._matched_pits = [complex(math.inf)] * 2
+        self._matched: list[complex] = []
 
     def match(self, templates: Templates) -> Match:
         """Maximise f = MI + weight * exp(-distance / spacing): at pits, then maybe all over."""
@@ -114,6 +146,7 @@ class View:
         for eye in (0, 1):
             if fits[eye] < self._threshold:
                 self._improve(templates, self._layout.whole_areas[eye], fits, points)
+        self._matched = points
         first = self._origin + (points[0] + templates.to_pupils[0]) * self._pixel
         second = self._origin + (points[1] + templates.to_pupils[1]) * self._pixel
         return Match((first, second), fits, at_pits)
@@ -133,6 +166,15 @@ class View:
                 if fit > fits[eye]:
                     fits[eye], points[eye] = fit, layout.points[place]
 
+    def shown(self) -> TerrainView:
+        """Return this terrain, for people to look at."""
+        layout = self._layout
+        pits, matched = (
+            [(z.real, z.imag) for z in points]
+            for points in ([layout.points[at] for at in self._pits], self._matched)
+        )
+        return TerrainView(self._labels.reshape(layout.grid.height, -1), pits, matched)
+
     def templates(self, pose: Pose) -> Templates | None:
         """Cut the next frame's templates at `pose`; None if that is outside the search areas."""
         layout, places, offsets = self._layout, [], []
@@ -150,3 +192,46 @@ class View:
             places.append([place])
             offsets.append(point - layout.points[place])
         return Templates(self._labels.take(layout.patch + places), (offsets[0], offsets[1]))
+
+
+class EyeMatcher:
+    """One person's eye templates, and the glimpse that they were cut from."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.last: Match | None = None
+        self._view: View | None = None  # Of the frame in hand, once it has been matched.
+        self._shown: View | None = None
+
+    def glimpse(self, frame: Frame, expected: Pose, stretch: complex) -> Glimpse:
+        """Cut the eyes where they are expected; if they rest, exactly where they were cut last."""
+        before = self._glimpse
+        resting = self._settings.still_change > 0 and pose_gap(expected, before.pose) < RESTING
+        return Glimpse(frame, before.pose if resting else expected, before.layout, stretch)
+
+    def unchanged(self, glimpse: Glimpse) -> bool:
+        """Tell whether the eyes look as they did when they were last measured."""
+        before = self._glimpse
+        return glimpse.pose is before.pose and before.change(glimpse) < self._settings.still_change
+
+    def match(self, glimpse: Glimpse) -> Match | None:
+        """Find the templates in a glimpse, if `match_terrain` is on."""
+        if self._settings.match_terrain:
+            self._view = self._shown = View(glimpse, self._settings)
+            self.last = self._view.match(self._templates)
+        return self.last
+
+    def renew(self, frame: Frame, pose: Pose, stretch: complex) -> None:
+        """Cut the next frame's templates at the eyes that were measured in this one."""
+        settings, view, self._view = self._settings, self._view, None
+        reusable = view and self.last and settings.match_spacing_px
+        templates = view.templates(pose) if view and reusable else None
+        if view is None or templates is None:
+            view = View(Glimpse(frame, pose, layout_for(pose, settings), stretch), settings)
+            templates = view.templates(pose)
+        assert templates is not None
+        self._templates, self._glimpse = templates, view.glimpse
+
+    def terrain_view(self) -> TerrainView | None:
+        """Return the terrain of the last match."""
+        return self._shown.shown() if self._shown else None

@@ -1,141 +1,142 @@
-"""One person, followed from frame to frame."""
+"""One person, from their first sighting until they are forgotten."""
 
 import math
 
-from ..detection.orientation import to_pair
-from ..face.pupils import Pose, pose_gap
+import numpy as np
+
+from ..face.describing import describe
+from ..face.head_pose import HeadPose
+from ..face.sighting import Sighting, in_view
+from ..face.thresholds import TURNED_AWAY_DEG
 from ..geometry.camera import Camera
+from ..geometry.depth import Ranging, face_depths
 from ..image.frame import Frame
+from ..image.orientation import to_pair
+from ..image.patches import stretched
 from ..models.odds import to_probability
-from ..person import Eye, Head, Person, Reason, State
+from ..person import Person, RangeSource, Reason, State
 from ..settings import Settings
-from .matching import Glimpse, Match, View, layout_for
-from .measuring import Doubt, Gauge, Measurement, Past, axis_change
+from . import thresholds as limit
+from .blinks import Blinks
+from .contact import Contact
+from .published import PublishedPursuit
+from .pursuit import Pursuit
 from .steadying import steadied
 
-_PREDICTION_S = 0.12  # Motion is extrapolated no further than this.
-# Nats above the threshold that unrelated terrain reaches by chance: in both eyes' mean, and in one.
-_CHANCE, _CHANCE_IN_ONE = 0.25, 0.4
-_RESTING = 0.05  # Eyes expected this many spacings from the last glimpse are sought there again.
-_LOOSE = 0.2  # Matches that stretch or turn the eye line by more cannot both be right.
+_FACING = math.cos(math.radians(35))  # Of the head's direction, the part toward the camera.
+_TURNED_AWAY = math.cos(math.radians(TURNED_AWAY_DEG))
 
 
 class Track:
-    """A person's pose, motion and terrain templates, and how long since their eyes were seen."""
+    """A pursuit, and what is built on it over time. `track_id` is 0 until users are told of it."""
 
-    def __init__(self, track_id: int, pose: Pose, face_odds: float, settings: Settings) -> None:
-        self.track_id, self._settings = track_id, settings
-        self.pose = self._shown = pose
-        self.reason = Reason.EYES_HIDDEN
-        self.at_pits: bool | None = None
-        self._face_odds, self._unverified, self._velocity = face_odds, 0, 0j
-        self._posed_at = self._seen_at = self._open_at = -math.inf
-
-    def start(self, frame: Frame, measured: Measurement, now: float) -> None:
-        """Take the pose that a detection led to, with no memory of motion."""
-        self._velocity, self._posed_at = 0j, -math.inf
-        if self._open_at == -math.inf:  # Eyes that are closed at first sight may be blinking.
-            self._open_at = now
-        self._accept(frame, None, measured, now)
-
-    def follow(self, frame: Frame, gauge: Gauge, now: float) -> None:
-        """Keep the last measurement if the eyes are as they were then, or else make another."""
-        settings, (first, second) = self._settings, self.pose
-        step = self._velocity * min(now - self._posed_at, _PREDICTION_S)
-        expected = first + step, second + step
-        last = self._glimpse
-        resting = settings.still_change > 0 and pose_gap(expected, last.pose) < _RESTING
-        glimpse = Glimpse(frame, last.pose if resting else expected, last.layout)
-        overdue = gauge.verifies and self._unverified >= settings.verify_every
-        keepable = resting and self.reason is Reason.OK and not overdue
-        if keepable and last.change(glimpse) < settings.still_change:
-            self._unverified += self._unverified > 0  # A checked measurement needs no other check.
-            self.at_pits = None
-            self._move_to(self.pose, now)
-        else:
-            self._measure(frame, View(glimpse, settings), expected, gauge, now)
-
-    def _measure(self, frame: Frame, view: View, expected: Pose, gauge: Gauge, now: float) -> None:
-        """Match the templates, measure there, and renew them."""
-        settings = self._settings
-        match = view.match(self._templates)
-        self.at_pits = match.at_pits
-        if not gauge.verifies and not self._convincing(match, expected):
-            self.reason = Reason.EYES_HIDDEN
-            return
-        self._unverified += 1
-        changed = sum(match.fits) / 2 < settings.mi_threshold + _CHANCE
-        alike = min(match.fits) > settings.mi_threshold + _CHANCE_IN_ONE
-        past = Past.HIDDEN if not self.placed else Past.ALIKE if alike else Past.UNLIKE
-        due = self._unverified >= settings.verify_every or not self.placed
-        doubt = Doubt.FULL if due else Doubt.SOME if changed else Doubt.NONE
-        others = [expected, self.pose] if pose_gap(expected, self.pose) > 0.1 else [expected]
-        measured = gauge.measure(frame, _rigid(match, expected), others, doubt, past)
-        self._accept(frame, view, measured, now)
-
-    def _convincing(self, match: Match, expected: Pose) -> bool:
-        """Without the mixture's check, loss shows only as a poor fit or an impossible eye line."""
-        fit = min(match.fits) >= self._settings.mi_threshold
-        return fit and axis_change(match.pose, expected) < 2 * _LOOSE
-
-    def _accept(self, frame: Frame, view: View | None, measured: Measurement, now: float) -> None:
-        settings, pose, self.reason = self._settings, measured.pose, measured.reason
-        if measured.face_odds is not None:
-            self._face_odds, self._unverified = measured.face_odds, 0
-        if pose is None:
-            return
-        self._move_to(pose, now)
-        templates = view.templates(pose) if view and settings.match_spacing_px else None
-        if not view or templates is None:
-            view = View(Glimpse(frame, pose, layout_for(pose, settings)), settings)
-            templates = view.templates(pose)
-        assert templates is not None
-        self._templates, self._glimpse = templates, view.glimpse
-
-    def _move_to(self, pose: Pose, now: float) -> None:
-        settings, elapsed = self._settings, now - self._posed_at
-        if settings.predict_motion and elapsed > 0:
-            step = (pose[0] + pose[1] - self.pose[0] - self.pose[1]) / 2
-            self._velocity += 0.7 * (step / max(elapsed, 0.004) - self._velocity)
-        self._shown = steadied(self._shown, pose, elapsed, settings.steadying_s)
-        self.pose, self._posed_at = pose, now
-        if self.placed:
-            self._seen_at = now
-        if self.reason is Reason.OK:
-            self._open_at = now
-
-    def gone(self, now: float) -> bool:
-        """Tell whether the eyes have been out of sight for too long to go on."""
-        return now - self._seen_at > self._settings.coast_s
+    def __init__(
+        self,
+        pursuit: Pursuit | PublishedPursuit,
+        settings: Settings,
+        now: float,
+        trial_bonus: float | None,
+    ) -> None:
+        """With a `trial_bonus`, the odds of the pair that was found, later frames must agree."""
+        self.pursuit, self._settings, self.track_id = pursuit, settings, 0
+        self.blinks, self.contact, self._ranging = Blinks(), Contact(), Ranging()
+        self.born_at = self.measured_at = now
+        self.facing_since = math.inf
+        # When they last had the attention, were last dropped, and last came back.
+        self.chosen_at = self.lost_at = self.returned_at = -math.inf
+        self.bystanders: list[HeadPose] = []  # Heads seen beside them, which cannot be them.
+        self.on_trial, self._trial_bonus, self._trial_odds = (
+            trial_bonus is not None,
+            trial_bonus or 0.0,
+            list[float](),
+        )
+        self._shown, self._noted_at = pursuit.sighting, now
 
     @property
-    def placed(self) -> bool:
-        """Whether the last frame showed both eyes, open or closed."""
-        return self.reason is Reason.OK or self.reason is Reason.BLINK
+    def head(self) -> HeadPose:
+        """Where they were last measured."""
+        return self.pursuit.sighting.head
 
-    def awake(self, now: float) -> bool:
-        """Tell whether the eyes were open lately enough for users to rely on this person."""
-        return now - self._open_at <= max(self._settings.closed_s, self._settings.coast_s)
+    def note(self, frame: Frame, camera: Camera, depth: np.ndarray | None, now: float) -> None:
+        """Take in what the pursuit made of this frame, and set `person`."""
+        pursuit, settings, elapsed = self.pursuit, self._settings, now - self._noted_at
+        if pursuit.measured:
+            since = now - self.measured_at or math.inf  # Nothing comes before a first sighting.
+            shown = self._shown = steadied(
+                self._shown, pursuit.sighting, since, settings.steadying_s
+            )
+            self.measured_at = now
+            facing = shown.head.ahead_toward > _FACING
+            self.facing_since = min(self.facing_since, now) if facing else math.inf
+            if self.on_trial:
+                self._hear_witness(pursuit.odds)
+        else:
+            shown, depth = Sighting(self._shown.head, self._shown.pose), None
+        self._noted_at = now
+        self.blinks.update(shown, now, elapsed)
 
-    def person(self, camera: Camera) -> Person:
-        """Return what users are told."""
-        state = State.TRACKING if self.reason is Reason.OK else State.COASTING
-        eyes = to_pair(self._shown, to_probability(self._face_odds), self._settings)
-        points = camera.locate(eyes, self._settings.eye_spacing_m, self._settings.mirrored)
-        assert points is not None
-        head = Head(eyes.center, eyes.spacing, 0.0, 0.0, 0.0, points.center, self.placed)
-        if not self.placed:
-            return Person(self.track_id, state, self.reason, eyes, head)
-        closed = self.reason is Reason.BLINK
-        left = Eye(eyes.left, points.left, float(not closed), closed)
-        right = Eye(eyes.right, points.right, float(not closed), closed)
-        return Person(self.track_id, state, self.reason, eyes, head, left, right)
+        def scale(z_in_spacings: float) -> tuple[float, RangeSource]:
+            depths = None if depth is None else self._depths(depth, frame, shown.head)
+            return self._ranging.spacing(
+                settings.eye_spacing_m, z_in_spacings, depths, all(shown.seen)
+            )
 
+        head, left, right, gaze = describe(
+            shown, pursuit.measured, camera, pursuit.stretch, settings, scale
+        )
+        gaze = self.contact.update(gaze, any(shown.closed), now)
+        reason = self._reason(shown, frame, now)
+        state = State.TRACKING if reason is Reason.OK else State.COASTING
+        eyes = to_pair(shown.pose, to_probability(pursuit.odds), settings.mirrored)
+        self.person = Person(
+            self.track_id,
+            state,
+            reason,
+            eyes,
+            head,
+            left,
+            right,
+            gaze,
+            self.contact.on,
+            self.blinks.count,
+        )
 
-def _rigid(match: Match, expected: Pose) -> Pose:
-    """Return the matched pose; if the eyes disagree, move both as the better match moved."""
-    if axis_change(match.pose, expected) < _LOOSE:
-        return match.pose
-    better = int(match.fits[1] > match.fits[0])
-    step = match.pose[better] - expected[better]
-    return expected[0] + step, expected[1] + step
+    def _depths(self, depth: np.ndarray, frame: Frame, head: HeadPose) -> np.ndarray:
+        """Sample the face. A turned one is narrower, and its far half is soon out of sight."""
+        stretch, width = self.pursuit.stretch, max(abs(head.side), 0.5)
+        centre = head.centre - 0.15 * head.size * head.ahead
+        across, down = stretched(width * head.axis, stretch), stretched(1j * head.axis, stretch)
+        return face_depths(depth, (frame.width, frame.height), centre, across, down)
+
+    def _hear_witness(self, odds: float) -> None:
+        self._trial_odds.append(odds)
+        count = len(self._trial_odds)
+        agreed = sum(self._trial_odds) / count + self._trial_bonus > limit.TRIAL_PASSED
+        self.on_trial = not (count >= limit.TRIAL_FRAMES and agreed)
+
+    def _reason(self, shown: Sighting, frame: Frame, now: float) -> Reason:
+        open_eyes = sum(shown.seen) - sum(shown.closed)
+        if open_eyes:
+            return Reason.OK if open_eyes == 2 else Reason.ONE_EYE
+        if any(shown.closed):
+            blinking = self.blinks.closed_for(now) <= self._settings.closed_s
+            return Reason.BLINK if blinking else Reason.EYES_CLOSED
+        heading_for = self.pursuit.expected(now)
+        margin = heading_for.axis / 2
+        if not all(in_view(heading_for.centre + way, frame) for way in (margin, -margin)):
+            return Reason.LEFT_VIEW
+        turned = shown.head.ahead_toward < _TURNED_AWAY
+        return Reason.TURNED_AWAY if turned else Reason.EYES_HIDDEN
+
+    def gone(self, now: float) -> bool:
+        """Tell whether nothing has been measured for too long, or the trial has run out."""
+        failed = self.on_trial and (
+            now - self.born_at > limit.TRIAL_S or len(self._trial_odds) > 2 * limit.TRIAL_FRAMES
+        )
+        return (
+            failed and len(self._trial_odds) >= limit.TRIAL_FRAMES
+        ) or now - self.measured_at > self._settings.coast_s
+
+    def announce(self, track_id: int) -> None:
+        """Give this person their id."""
+        self.track_id, self.person = track_id, self.person._replace(track_id=track_id)

@@ -1,67 +1,80 @@
 """The state machine that serves Python, the command line and the nodes."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..detection.detector import EyeDetector, same_face
-from ..detection.orientation import to_pose
-from ..face.pupils import Pose
+from ..detection.detector import EyeDetector
 from ..geometry.camera import Camera
+from ..geometry.depth import check_depth
 from ..image.frame import Frame
-from ..models.odds import to_log_odds
-from ..person import EyePair, Reason, State, TrackResult
+from ..person import EyePair, Gaze, Reason, State, TrackResult
 from ..settings import Settings
+from .attention import CLEARLY_NEARER, Attention, may_take_over, rival_seats
 from .clock import FrameClock
-from .measuring import Doubt, Gauge, Past
+from .matching import TerrainView
+from .roster import Roster, Scene
+from .searching import SearchTimer
 from .track import Track
 
-_NEWCOMER_PERIODS = 5  # With somebody in hand, others are looked for this much less often.
-_RETURN_REACH = 2.5  # Spacings within which a detection can be a coasting person.
-_RETURN_ZOOM = 1.4
+_WHOM_TO_CHOOSE = ("attention", "target_id")
 
 
 class EyeTracker:
-    """Follows people's eyes through frames. Keyword arguments override `settings`.
+    """Follows people through frames. Keyword arguments override `settings`.
 
     `update` does everything. To search elsewhere, call `follow` on each frame, and when
-    `claim_search` says so, detect in that frame and hand the pairs to `adopt`.
+    `claim_search` says so, give that frame to `EyeDetector.search` and its pairs to `adopt`.
     """
 
     def __init__(self, settings: Settings | None = None, **changes: Any) -> None:
         self._next_id, self._size = 1, (0, 0)
-        self.configure((settings or Settings()).replace(**changes))
+        self.settings = (settings or Settings()).replace(**changes)
+        self._detector = EyeDetector(self.settings)
+        self.reset()
 
     def configure(self, settings: Settings) -> None:
-        """Start again with other settings. If they are refused, nothing changes."""
-        self._detector = EyeDetector(settings)
-        self.settings, self._gauge = settings, Gauge(self._detector.model, settings)
+        """Change the settings; if they are refused, nothing changes.
+
+        Any change but of `attention` and `target_id` starts again.
+        """
+        whom = {name: getattr(settings, name) for name in _WHOM_TO_CHOOSE}
+        if settings == self.settings.replace(**whom):
+            self.settings = self._roster.settings = settings
+            self._timer.hurry()
+            return
+        self._detector, self.settings = EyeDetector(settings), settings
         self.reset()
 
     def reset(self) -> None:
         """Forget everyone and return to SEARCHING. Track ids are not used again."""
-        self._tracks: list[Track] = []
-        self._clock, self._searched_at = FrameClock(), -math.inf
-        self._nobody = TrackResult(State.SEARCHING, Reason.NO_FACE)
+        self._roster, self._attention = Roster(self._detector.model, self.settings), Attention()
+        self._clock, self._timer = FrameClock(), SearchTimer(self.settings.search_period_s)
+        self._detector.start_afresh()
+        self._scene: Scene | None = None
+        self._assumed_camera: Camera | None = None
+        self._frame_s = self._smallest_sought = 0.0
 
     def update(
         self,
         image: np.ndarray | Frame,
         stamp: float,
         camera: Camera | None = None,
+        depth: np.ndarray | None = None,
         *,
         arrival: float | None = None,
     ) -> TrackResult:
         """Process a grey or BGR frame taken at `stamp` seconds, searching it if need be.
 
-        `arrival`, in seconds on any steady clock, stands in where a stamp is stuck or slips.
+        Metres come from `camera`, or else from the field of view, and from `depth` if that is
+        given: an image aligned to this one, of uint16 millimetres or float metres. `arrival`, in
+        seconds on any steady clock, stands in where a stamp is stuck or slips.
         """
         frame = Frame.of(image)
-        result = self.follow(frame, stamp, camera, arrival=arrival)
+        result = self.follow(frame, stamp, camera, depth, arrival=arrival)
         if self.claim_search():
-            return self.adopt(frame, self._detector.detect(frame, max_pairs=None))
+            return self.adopt(frame, self._detector.search(frame, self._smallest_sought))
         return result
 
     def starts_afresh(self, frame: Frame, stamp: float) -> bool:
@@ -73,93 +86,108 @@ class EyeTracker:
         image: np.ndarray | Frame,
         stamp: float,
         camera: Camera | None = None,
+        depth: np.ndarray | None = None,
         *,
         arrival: float | None = None,
     ) -> TrackResult:
         """Follow those already found into a new frame, without searching."""
         frame = Frame.of(image)
+        if depth is not None:
+            check_depth(depth)
         if self.starts_afresh(frame, stamp):
             self._size = frame.width, frame.height
             self.reset()
-        self._camera = camera or Camera.from_view(self._size, self.settings.field_of_view_deg)
+        if camera is None:
+            camera = self._assumed_camera or Camera.from_view(
+                self._size, self.settings.field_of_view_deg
+            )
+            self._assumed_camera = camera
+        before = self._clock.now
         self._clock.advance(stamp, arrival)
-        now = self._clock.now
-        kept: list[Track] = []
-        for track in self._tracks:
-            track.follow(frame, self._gauge, now)
-            if track.gone(now):
-                self._nobody = TrackResult(State.LOST, track.reason)
-                self._searched_at = -math.inf  # Anybody may now take their place.
-            elif not any(same_face(track.pose, other.pose) for other in kept):
-                kept.append(track)
-        self._tracks = kept
+        self._frame_s, self._scene = (
+            self._clock.now - before,
+            Scene(frame, camera, depth, self._clock.now),
+        )
+        if self._roster.follow(self._scene):
+            self._timer.hurry()  # Anybody may now take their place.
         return self._result()
 
     def claim_search(self) -> bool:
         """Tell whether the last frame should be searched; if so, the next is a period away."""
-        now, period = self._clock.now, self.settings.search_period_s
-        held = [t for t in self._tracks if t.placed and t.awake(now)]
-        if len(held) >= self.settings.max_people:
+        settings, now, chosen = self.settings, self._clock.now, self._attention.chosen
+        seated = [track for track in self._roster.tracks if not track.on_trial]
+        self._smallest_sought = 0.0
+        if self._scene is None or not seated or not all(each.pursuit.measured for each in seated):
+            return self._timer.claim(now, self._frame_s)
+        spare = len(seated) < settings.max_people + rival_seats(settings)
+        anyone = settings.attention == "engaged" or self._roster.remembers(settings.target_id)
+        if len(seated) < settings.max_people or (spare and anyone):
+            return self._timer.claim_for_newcomers(now)
+        if not (spare and chosen and settings.attention == "nearest"):
             return False
-        if held and len(held) == len(self._tracks):
-            period *= _NEWCOMER_PERIODS
-        if now - self._searched_at < 0.95 * period:
-            return False
-        self._searched_at = now
-        return True
+        self._smallest_sought = CLEARLY_NEARER * chosen.head.size
+        return self._timer.claim_for_rivals(
+            now, self._scene.frame, [each.head for each in seated], self._smallest_sought
+        )
 
     def adopt(self, image: np.ndarray | Frame, pairs: Sequence[EyePair]) -> TrackResult:
-        """Take the pairs detected in `image`, a recent frame. They come best first."""
-        frame = Frame.of(image)
-        if self.settings.nearest_first:
-            pairs = sorted(pairs, key=lambda pair: -pair.spacing)
-        for pair in pairs:
-            self._consider(frame, to_pose(pair, self.settings), pair.score)
+        """Take the pairs found in `image`, a recent frame. They come best first."""
+        if self._scene and pairs:
+            self._roster.adopt(
+                self._scene._replace(frame=Frame.of(image)), pairs, self._attention.chosen
+            )
         return self._result()
 
-    def _consider(self, frame: Frame, pose: Pose, score: float) -> None:
-        settings, now = self.settings, self._clock.now
-        placed = [track for track in self._tracks if track.placed]
-        if any(same_face(pose, track.pose) for track in placed):
-            return
-        missing = [t for t in self._tracks if t not in placed and _could_be(pose, t.pose)]
-        track = min(missing, key=lambda track: abs(track.pose[0] - pose[0]), default=None)
-        awake = [each for each in self._tracks if each.awake(now)]
-        if not track and (score < settings.lock_score or len(awake) >= settings.max_people):
-            return
-        measured = self._gauge.measure(frame, pose, [pose], Doubt.FULL, Past.HIDDEN)
-        if measured.reason not in (Reason.OK, Reason.BLINK):
-            return
-        if not track:
-            if len(self._tracks) >= settings.max_people:  # Open eyes displace closed ones.
-                if measured.reason is not Reason.OK:
-                    return
-                self._tracks.remove(next(each for each in self._tracks if each not in awake))
-            track = Track(self._next_id, pose, to_log_odds(score), settings)
-            self._next_id += 1
-            self._tracks.append(track)
-        track.start(frame, measured, now)
+    def calibrate_gaze(self, track_id: int = 0) -> Gaze:
+        """Take it that a person, by default the chosen one, is looking into the camera now.
+
+        Their constant error is returned, and removed for as long as they keep their id. Raises
+        `ValueError` if they are not followed, have no gaze, or plainly look elsewhere.
+        """
+        track = self._track(track_id)
+        if track is None:
+            raise ValueError(
+                f"person {track_id} is not followed" if track_id else "nobody is followed"
+            )
+        return track.contact.calibrate(self._clock.now)
 
     @property
     def matched_at_pits(self) -> bool | None:
         """Whether pits alone settled the chosen person's last match; None without a match."""
-        return self._tracks[0].at_pits if self._tracks else None
+        track = self._track()
+        return track.pursuit.match.at_pits if track and track.pursuit.match else None
+
+    def terrain_view(self) -> TerrainView | None:
+        """Return the terrain in which the chosen person's eyes were last matched."""
+        track = self._track()
+        return track.pursuit.terrain_view() if track else None
+
+    def _track(self, track_id: int = 0) -> Track | None:
+        wanted = track_id or (self._attention.chosen and self._attention.chosen.track_id)
+        return next(
+            (each for each in self._roster.tracks if wanted and each.track_id == wanted), None
+        )
 
     def _result(self) -> TrackResult:
-        now = self._clock.now
-        awake = [track for track in self._tracks if track.awake(now)]
-        if not awake:
-            return TrackResult(State.LOST, Reason.EYES_CLOSED) if self._tracks else self._nobody
-        if awake[0] is not self._tracks[0]:  # Whoever takes over stays the chosen person.
-            self._tracks.sort(key=lambda each: each is not awake[0])
-        people = tuple(track.person(self._camera) for track in awake)
-        chosen = people[0]
-        return TrackResult(chosen.state, chosen.reason, chosen.eyes, chosen.track_id, people)
-
-
-def _could_be(found: Pose, last: Pose) -> bool:
-    """Tell whether a detection is near enough, in place and size, to be a coasting person."""
-    spacing = abs(last[1] - last[0])
-    zoom = abs(found[1] - found[0]) / spacing
-    away = abs(found[0] + found[1] - last[0] - last[1]) / 2
-    return away < _RETURN_REACH * spacing and 1 / _RETURN_ZOOM < zoom < _RETURN_ZOOM
+        settings, now, roster = self.settings, self._clock.now, self._roster
+        seated = [track for track in roster.tracks if not track.on_trial]
+        if not seated:
+            loss = roster.last_loss
+            return (
+                TrackResult(State.LOST, loss)
+                if loss
+                else TrackResult(State.SEARCHING, Reason.NO_FACE)
+            )
+        chosen = self._attention.choose(seated, settings, now)
+        seated.remove(chosen)
+        for rival in seated[settings.max_people - 1 :]:
+            if not may_take_over(rival.head.size, chosen, settings, True):
+                roster.drop(rival, now)
+        people = []
+        for track in (chosen, *seated[: settings.max_people - 1]):
+            if not track.track_id:
+                track.announce(self._next_id)
+                self._next_id += 1
+            people.append(track.person)
+        first = people[0]
+        return TrackResult(first.state, first.reason, first.eyes, first.track_id, tuple(people))

@@ -1,0 +1,59 @@
+"""From a head in the picture to metres, and how the lens draws it out."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..image.patches import Pose
+from ..person import Vector
+from .camera import Camera
+
+_STEP_PX = 4.0
+_SLIGHT_STRETCH = 0.01  # The networks do not notice less, and a patch with none is cut faster.
+
+
+class Placing(NamedTuple):
+    """A head's centre and its eyes in the optical frame, in units of that person's eye spacing."""
+
+    centre: Vector
+    first_eye: Vector
+    second_eye: Vector
+
+
+def _unit_rays(camera: Camera, points: list[complex]) -> list[Vector]:
+    units = []
+    for x, y in camera.rays(np.array(points).view(float).reshape(-1, 2)).tolist():
+        length = math.hypot(x, y, 1)
+        units.append((x / length, y / length, 1 / length))
+    return units
+
+
+def place(
+    camera: Camera, centre: complex, axis: complex, pose: Pose, second_nearer: float
+) -> Placing | None:
+    """Place a head whose eyes would span `axis` if it faced the camera; None if the lens cannot.
+
+    Its distance is that at which those two rays are one spacing apart. Each eye lies on its own
+    ray, the second nearer than the first by `second_nearer` spacings.
+    """
+    rays = _unit_rays(camera, [centre - axis / 2, centre + axis / 2, *pose])
+    (a, b, c), (d, e, f), (x, y, z), (u, v, w) = rays
+    apart = math.dist(rays[0], rays[1])
+    if not apart > 1e-6:  # Also when the lens model has no answer, which is NaN.
+        return None
+    half, far, near = 0.5 / apart, 1 / apart + second_nearer / 2, 1 / apart - second_nearer / 2
+    middle = (a + d) * half, (b + e) * half, (c + f) * half
+    return Placing(middle, (x * far, y * far, z * far), (u * near, v * near, w * near))
+
+
+def stretch_at(camera: Camera, point: complex) -> complex:
+    """Return the stretch (see `image.patches`) of a face at this point of the picture."""
+    (x, y, z), *others = _unit_rays(camera, [point, point + _STEP_PX, point + 1j * _STEP_PX])
+    # Where a camera turned to the first ray, the shortest way, sees the other two.
+    right, down = (
+        complex(u, v) - complex(x, y) * ((u * x + v * y) / (1 + z) + w) for u, v, w in others
+    )
+    size = right - 1j * down
+    stretch = -(right + 1j * down) / size.conjugate() if abs(size) > 0 else 0j
+    return stretch if _SLIGHT_STRETCH < abs(stretch) < 0.5 else 0j

@@ -1,0 +1,46 @@
+"""What it takes to start, keep and hand over a lock, and what each figure trades.
+
+Odds are log odds, mutual information (MI) is in nats, and lengths are in head sizes.
+"""
+
+# Starting a lock. Lower odds lock on more hidden faces, and on more clutter.
+HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
+HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
+TRIAL_PASSED = 7.0  # The mean odds of its head over those frames, plus its pair's if above 0.
+TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
+TRIAL_S = 0.5
+
+# Both eyes, from frame to frame.
+PLAINLY_SEEN = 2.0  # Eyes this sure need no look at the head. Lower is faster, and lets covers in.
+PLAINLY_SEEN_IF_CHANGED = 6.0  # The same, when their terrain has changed at once, as under a hand.
+CHANGED_FIT = 0.3  # The MI above `mi_threshold` that an eye must keep to count as unchanged.
+RIGID = 0.1  # The most that a frame may stretch or turn the eye line without a look at the head.
+BETTER_START = 0.12  # A match nearer than this to the prediction is the worse start of the two.
+SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exacter, and dearer.
+RESTING = 0.05  # Eyes expected this near the last glimpse are sought there again.
+PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
+# Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
+IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 1.0, 2.0
+
+# Looking at the head again while both eyes are plain. Less follows a turn closer, and costs more.
+TURNED = 0.07  # In the eye network's rough direction of the head; about radians.
+ZOOMED = 0.06
+
+# The head alone.
+SURE_HEAD = 3.0  # Below this, MI looks for a better place. Higher mends more jolts, and costs more.
+FAINT_HEAD = -6.0  # With odds down to this, MI alone may carry it,
+CARRIED_FIT = 0.45  # if it fits the last frame this well
+CARRIED_LIKENESS = 0.3  # and the last sure sight of it this well. Lower would follow a hand,
+CARRIED_S = 1.5  # as would longer.
+
+# One person or another, by the MI of their faces. Lower keeps more ids, and gives more to others.
+SAME_AS_A_MOMENT_AGO = 0.2
+SAME_PERSON = 0.28
+RECOGNITION_MARGIN = 0.03  # By which one person must fit better than any other.
+COMPARABLE_DEG = 25.0  # Faces turned further apart than this tell nothing.
+SMALL_JUMP = (
+    0.3  # A head that lands this near its place, and is turned alike, has not been swapped.
+)
+RETURN_REACH, RETURN_ZOOM = 2.5, 1.4  # Within which a find can be a coasting person.
+WATCH_S = 3.0  # How long the place where somebody vanished is watched. Longer costs CPU.
+NEW_FOR_S = 3.0  # How long a new id may still turn out to be somebody who has come back.
