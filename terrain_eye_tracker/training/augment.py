@@ -1,4 +1,4 @@
-"""Training scenes: a face or a background as some other camera, in other light, might see it."""
+"""A face or a background as some other camera, in other light, might see it."""
 
 import cmath
 import math
@@ -7,18 +7,61 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..face.head_pose import HeadPose
 from .chance import Rng, log_uniform, smooth_field
-from .corpus import Corpus
-from .retouch import add_cover, add_glare, add_glints, add_rims, shift_gaze
 
 
-class Scene(NamedTuple):
-    """A grey picture, its face's pose, which of the two eyes are covered, and how open."""
+class Staging(NamedTuple):
+    """Where a face goes: from `source` along `source_axis`, to `centre` along `axis` and `down`."""
 
-    grey: np.ndarray
-    pose: np.ndarray
-    covered: tuple[bool, bool]
-    openness: float
+    source: complex
+    source_axis: complex
+    centre: complex
+    axis: complex
+    down: complex
+    mirror: bool
+
+    @classmethod
+    def by_chance(
+        cls,
+        rng: Rng,
+        source: complex,
+        source_axis: complex,
+        centre: complex,
+        spacing: float,
+        roll_deg: float,
+        squash: float,
+    ) -> "Staging":
+        """Roll by up to `roll_deg`, shear and stretch by about `squash`, and perhaps mirror."""
+        roll = math.radians(roll_deg) * rng.uniform(-1, 1) * (1 if rng.random() < 0.5 else 0.3)
+        axis = cmath.rect(spacing, roll)
+        down = axis * complex(rng.normal(0, squash / 3), math.exp(rng.uniform(-squash, squash)))
+        return cls(source, source_axis, centre, axis, down, rng.random() < 0.5)
+
+    def point(self, point: complex) -> complex:
+        """Return where a point of the picture goes."""
+        upright = (point - self.source) / self.source_axis
+        along = -upright.real if self.mirror else upright.real
+        return self.centre + self.axis * along + self.down * upright.imag
+
+    def direction(self, part: complex) -> complex:
+        """Return what becomes of a unit vector's part across the picture."""
+        upright = part * abs(self.source_axis) / self.source_axis
+        return (-upright.conjugate() if self.mirror else upright) * self.axis / abs(self.axis)
+
+    def head(self, head: HeadPose) -> HeadPose:
+        """Return what becomes of a head."""
+        size = head.size * abs(self.axis / self.source_axis)
+        ahead, up = self.direction(head.ahead), self.direction(head.up)
+        return HeadPose(self.point(head.centre), size, ahead, head.ahead_toward, up, head.up_toward)
+
+    def view(
+        self, grey: np.ndarray, size: tuple[int, int], border: int = cv2.BORDER_REPLICATE
+    ) -> np.ndarray:
+        """Return the staged picture, as float32 of `size` (w, h)."""
+        origin = self.point(0j)
+        columns = np.array([self.point(1) - origin, self.point(1j) - origin, origin])
+        return _view(grey, np.array([columns.real, columns.imag]), size, border)
 
 
 def photograph(image: np.ndarray, rng: Rng, spacing: float) -> np.ndarray:
@@ -56,52 +99,17 @@ def _view(grey: np.ndarray, matrix: np.ndarray, size: tuple[int, int], border: i
     return cv2.warpAffine(grey, matrix, size, borderMode=border).astype(np.float32)
 
 
-def face_scene(
-    corpus: Corpus, rng: Rng, spacing: float, roll_deg: float, eyes_only: bool = False
-) -> Scene:
-    """Show a face at about `spacing` pixels, rolled by up to `roll_deg`, whole or just its eyes."""
-    portrait = corpus.portrait(rng)
-    first, second = portrait.pose.tolist()
-    mirror = rng.random() < 0.5
-    roll = math.radians(roll_deg) * rng.uniform(-1, 1) * (1 if rng.random() < 0.5 else 0.3)
-    axis = cmath.rect(spacing, roll)
-    down = axis * complex(rng.normal(0, 0.05), log_uniform(rng, 0.88, 1.16))
-    wide, tall, above = (2.1, 1.3, 0.65) if eyes_only else (3.0, 3.0, 1.1)
-    centre = complex(wide / 2, above) * spacing
-    if not eyes_only and rng.random() < 0.15:  # At the picture's edge.
-        centre += complex(rng.uniform(-0.9, 0.9), rng.uniform(-1.0, 0.9)) * spacing
-        roll_room = abs(axis.imag) / 2 + 0.08 * spacing
-        centre = complex(centre.real, max(centre.imag, roll_room))
-
-    def place(point: complex) -> complex:
-        upright = (point - (first + second) / 2) / (second - first)
-        return centre + (-axis if mirror else axis) * upright.real + down * upright.imag
-
-    columns = np.array([place(1) - place(0), place(1j) - place(0), place(0)])
-    size = round(wide * spacing), round(tall * spacing)
-    image = _view(portrait.grey, np.array([columns.real, columns.imag]), size, cv2.BORDER_REPLICATE)
-    pose = np.array([centre - axis / 2, centre + axis / 2])
-    if eyes_only and rng.random() < 0.4:
-        image, pose = shift_gaze(image, pose, rng)
-    rims = not portrait.glasses and rng.random() < 0.15
-    if rims:
-        add_rims(image, pose, rng)
-    if rng.random() < (0.45 if rims or portrait.glasses else 0.05):
-        add_glare(image, pose, rng)
-    if rng.random() < (0.5 if rims or portrait.glasses else 0.1):
-        add_glints(image, pose, rng)
-    covered = (False, False)
-    if rng.random() < (0.2 if eyes_only else 0.12):
-        covered = add_cover(image, pose, rng, 0.4 if eyes_only else 1.6, corpus.background(rng))
-    return Scene(photograph(image, rng, spacing), pose, covered, portrait.openness)
-
-
-def background_scene(grey: np.ndarray, rng: Rng, side: int) -> np.ndarray:
+def background_view(grey: np.ndarray, rng: Rng, side: int) -> np.ndarray:
     """Show part of a face-free picture, turned, stretched and perhaps inverted, `side` square."""
     turn = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.05 if rng.random() < 0.6 else 0.5)
     across = cmath.rect(log_uniform(rng, 0.7, 1.8), turn)
-    down = across * 1j * rng.choice((-1, 1)) * log_uniform(rng, 0.75, 1.33)
+    down = across * (1j if rng.random() < 0.5 else -1j) * log_uniform(rng, 0.75, 1.33)
     x, y = rng.uniform(0.3, 0.7, 2) * grey.shape[::-1]
     columns = np.array([across, down, side / 2 * (1 + 1j) - across * x - down * y])
     image = _view(grey, np.array([columns.real, columns.imag]), (side, side), cv2.BORDER_REFLECT)
-    return photograph(255 - image if rng.random() < 0.2 else image, rng, 24)
+    return 255 - image if rng.random() < 0.2 else image
+
+
+def background_scene(grey: np.ndarray, rng: Rng, side: int) -> np.ndarray:
+    """Photograph a `background_view`."""
+    return photograph(background_view(grey, rng, side), rng, 24)

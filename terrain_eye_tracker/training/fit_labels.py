@@ -3,33 +3,22 @@
 import numpy as np
 from tqdm import trange
 
-from ..detection.candidates import screened_pairs
-from ..detection.judge import label_features
+from ..detection.pairs import screened_pairs
+from ..detection.pits import likely_pits
+from ..detection.published import label_features
 from ..image.pyramid import atlases
-from ..models.mixture import Mixture
 from ..models.model import Model
 from ..settings import DetectorSettings
 from ..terrain.labels import terrain_map
-from .augment import background_scene, face_scene
+from .augment import background_scene
 from .chance import Rng, log_uniform
 from .corpus import Corpus
+from .gaussians import fit_gaussians
 from .mining import OFF_EYE, pose_errors, some
+from .scenes import face_scene
 
 _ON_PUPIL = 0.12
-_RIDGE = 0.3  # Added to each variance, so that a small set still gives an invertible covariance.
 _SPACINGS = (40.0, 90.0)  # The papers' one smoothing length suits faces of about this size.
-
-
-def fit_gaussians(classes: list[np.ndarray]) -> Mixture:
-    """Return the maximum-likelihood Gaussian and prior of each class's (N, D) samples."""
-    if min(map(len, classes)) < 2:
-        raise ValueError("too few eyes were found at pits; add pictures or raise the effort")
-    ridge = _RIDGE * np.eye(classes[0].shape[1])
-    return Mixture(
-        np.array([samples.mean(0) for samples in classes]),
-        np.array([np.cov(samples.T) + ridge for samples in classes]),
-        np.array([len(samples) for samples in classes]) / sum(map(len, classes)),
-    )
 
 
 def fit_labels(
@@ -45,7 +34,9 @@ def fit_labels(
         else:
             grey, truth = background_scene(corpus.background(rng), rng, 240), None
         for atlas in atlases(grey, 0.6 * spacing, 1.5 * spacing, settings.pyramid):
-            pairs = screened_pairs(atlas, settings, model, -np.inf)
+            pairs = screened_pairs(
+                atlas, likely_pits(atlas, settings, model), settings, model, -np.inf
+            )
             errors = pose_errors(atlas.to_picture(pairs.points, pairs.levels[:, None]), truth)
             labels = terrain_map(atlas.grey, settings.smoothing_px)
             for pool, mask in ((right, errors < _ON_PUPIL), (wrong, errors > 2 * OFF_EYE)):

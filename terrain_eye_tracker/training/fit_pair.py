@@ -1,52 +1,52 @@
 """Fit the embedding of soft terrain together with the mixture that reads it."""
 
-import numpy as np
+from functools import partial
 
-from ..detection import candidates
-from ..detection.judge import EMBEDDING, FACE_SIDE, face_patches, judge_faces
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..detection.judge import FACE_SIDE, PAIR_OUTPUTS, face_patches, judge_faces
+from ..detection.pits import likely_pits
+from ..detection.search import shortlist
 from ..image.frame import Frame
 from ..models.mixture import LEFT, NON_EYE, RIGHT, Mixture
 from ..models.model import Model
 from ..settings import DetectorSettings
 from ..terrain.soft import soft_terrain
-from .augment import face_scene
 from .chance import Rng, log_uniform, scatter
 from .corpus import Corpus
-from .losses import Term, offset_error
-from .mining import OFF_EYE, ON_EYE, pose_errors, pose_offsets, sightings
-from .optimise import BATCH, Batches, descend, new_network, shuffled
+from .gaussians import fit_gaussians
+from .losses import distance
+from .mining import OFF_EYE, ON_EYE, faded, pose_errors, pose_offsets, sightings
+from .optimise import BATCH, Batches, Course, Targets, Trainable, descend, new_network, shuffled
+from .scenes import face_scene
 
-_FACES_A_ROUND = 1500
+_STEPS, _FACES_A_ROUND, _SCENES_MINED = 30_000, 1500, 25_000
 _BLANK_EVERY = 60
 _MINING_POINTS = (0.15, 0.35, 0.55, 0.75)  # Shares of training at which hard negatives are added.
+_EMBEDDING = PAIR_OUTPUTS["embedding"] // 2
+# A new embedding is drawn to these round Gaussians. Their true shapes are fitted afterwards.
+_ROUND = Mixture(
+    3 * np.eye(3, _EMBEDDING), np.stack([np.eye(_EMBEDDING)] * 3), np.array([0.25, 0.25, 0.5])
+)
 
 
-class _MixtureLoss:
-    """Minus the log posterior of each eye's class, with a weak pull toward that class's mean.
-
-    The covariances stay the identity: the network's last layer absorbs any that they share.
-    """
-
-    def __init__(self) -> None:
-        self.means = 1.5 * np.eye(3, EMBEDDING)
-
-    def mixture(self) -> Mixture:
-        return Mixture(self.means, np.stack([np.eye(EMBEDDING)] * 3), np.array([0.25, 0.25, 0.5]))
-
-    def __call__(self, outputs: np.ndarray, targets: np.ndarray) -> Term:
-        features = outputs[:, :-4].reshape(-1, EMBEDDING)
-        known = np.repeat(~np.isnan(targets[:, :1]), 2, axis=0)
-        classes = np.eye(3)[np.where(targets[:, :1] == 1, [RIGHT, LEFT], NON_EYE).ravel()]
-        joint = self.mixture().log_joint(features)
-        posterior = joint - np.logaddexp.reduce(joint, axis=1, keepdims=True)
-        surplus = (np.exp(posterior) - classes) * known
-        pull = 1e-4 * (features - classes @ self.means) * known
-        by_features = (surplus @ self.means + pull).reshape(len(outputs), -1)
-        by_means = surplus.T @ features - surplus.sum(0)[:, None] * self.means - classes.T @ pull
-        self.means -= 2e-5 * by_means
-        error, by_offsets = offset_error(outputs[:, -4:], targets[:, 1:], 0.25)
-        wrong = -(posterior * classes * known).reshape(len(outputs), -1).sum(1)
-        return wrong + error, np.hstack([by_features, by_offsets])
+def _loss(mixture: Mixture, out: dict[str, Tensor], wanted: dict[str, Tensor]) -> Tensor:
+    """Minus the log posterior of each eye's class, with a weak pull toward that class's mean."""
+    features, is_pair = out["embedding"].reshape(-1, 1, _EMBEDDING), wanted["is_pair"]
+    means, covariances, priors = (
+        features.new_tensor(each) for each in (mixture.means, mixture.covariances, mixture.priors)
+    )
+    joint = (
+        torch.distributions.MultivariateNormal(means, covariances).log_prob(features) + priors.log()
+    )
+    classes = (
+        torch.where(is_pair == 1, is_pair.new_tensor([RIGHT, LEFT]), NON_EYE).long().view(-1, 1)
+    )
+    losses = -(joint.log_softmax(1) + 1e-4 * joint).gather(1, classes).view(-1, 2)
+    choice = (losses * ~is_pair.isnan()).sum() / len(losses)
+    return choice + 0.25 * distance(out["offsets"], wanted["offsets"], 1, smoothing=0.2)
 
 
 def _wrong(poses: np.ndarray, truth: np.ndarray | None) -> np.ndarray:
@@ -61,10 +61,17 @@ def _mine(
     corpus: Corpus, rng: Rng, settings: DetectorSettings, model: Model, scenes: int, trained: bool
 ) -> np.ndarray:
     """Return patches of wrong pairs: those the screen likes, or those the mixture likes too."""
-    found = [np.empty((0, FACE_SIDE, FACE_SIDE), np.uint8)]
+    found = [np.zeros((1, FACE_SIDE, FACE_SIDE), np.uint8)]
     for grey, atlas, truth in sightings(corpus, rng, scenes, 0.4, "pair: mining"):
         frame = Frame(grey)
-        poses = candidates.shortlist(atlas, settings, model, 10, -3.0 if trained else -5.0)[0]
+        poses = shortlist(
+            atlas,
+            likely_pits(atlas, settings, model),
+            settings,
+            model,
+            10,
+            -3.0 if trained else -5.0,
+        )[0]
         poses = _wrong(poses, truth)
         if trained and len(poses):
             aligned, odds = judge_faces(model, frame, poses)
@@ -74,17 +81,12 @@ def _mine(
     return np.concatenate(found)
 
 
-def _faded(patches: np.ndarray, rng: Rng) -> np.ndarray:
-    """Leave little or no contrast. Blanks have no pits to mine, yet a covered lens gives one."""
-    contrast = rng.uniform(-0.01, 0.03, (len(patches), 1, 1)).clip(0)
-    return (100 + contrast * patches).astype(np.uint8)
-
-
-def _faces(corpus: Corpus, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+def _faces(corpus: Corpus, rng: Rng, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return patches of real faces, aligned well, badly or not at all, with their targets."""
     patches, targets = [], []
-    for _ in range(_FACES_A_ROUND):
-        grey, pose, covered, _ = face_scene(corpus, rng, log_uniform(rng, 11, 52), 25)
+    for _ in range(count):
+        scene = face_scene(corpus, rng, log_uniform(rng, 11, 52), 25)
+        grey, pose, covered = scene.grey, scene.pose, scene.seen == 0
         if all(covered):
             continue
         size = np.array([[0.02], [0.04], [0.07], [0.1], [rng.choice((0.12, 0.3))]])
@@ -99,36 +101,65 @@ def _faces(corpus: Corpus, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(patches), np.concatenate(targets)
 
 
+def _round(
+    corpus: Corpus, rng: Rng, count: int, easy: np.ndarray, hard: np.ndarray
+) -> tuple[np.ndarray, Targets]:
+    """Return patches of `count` faces, and as many patches of clutter."""
+    faces, targets = _faces(corpus, rng, count)
+    from_hard = min(len(faces) // 2, len(hard) // 6)
+    wrong = np.concatenate([rng.choice(hard, from_hard), rng.choice(easy, len(faces) - from_hard)])
+    wrong[::2] = wrong[::2, :, ::-1]
+    wrong[::_BLANK_EVERY] = faded(wrong[::_BLANK_EVERY], rng)
+    targets = np.vstack([targets, np.tile([0, *[np.nan] * 4], (len(wrong), 1))])
+    return np.concatenate([faces, wrong]), {"is_pair": targets[:, :1], "offsets": targets[:, 1:]}
+
+
+def _terrain(patches: np.ndarray) -> np.ndarray:
+    parts = np.array_split(patches, max(1, len(patches) // 32))
+    return np.concatenate([soft_terrain(part) for part in parts])
+
+
+def fit_pair_mixture(
+    corpus: Corpus, rng: Rng, model: Model, easy: np.ndarray, hard: np.ndarray
+) -> Mixture:
+    """Return the Gaussians of left eyes, right eyes and clutter in the model's embedding."""
+    patches, targets = _round(corpus, rng, _FACES_A_ROUND, easy, hard)
+    parts = np.array_split(patches, len(patches) // 32)
+    features = np.concatenate(
+        [model.networks["pair"](soft_terrain(part))["embedding"] for part in parts]
+    )
+    eyes, is_pair = features.reshape(-1, 2, _EMBEDDING), targets["is_pair"][:, 0]
+    others = eyes[is_pair == 0].reshape(-1, _EMBEDDING)
+    return fit_gaussians([eyes[is_pair == 1, 1], eyes[is_pair == 1, 0], others], refused=0.0005)
+
+
 def fit_pair(
-    corpus: Corpus, rng: Rng, settings: DetectorSettings, model: Model, effort: float
+    corpus: Corpus, rng: Rng, settings: DetectorSettings, model: Model, course: Course
 ) -> None:
-    """Add the "pair" network and the "soft" mixture to a model that has the cheap stages."""
-    cells, steps, loss = (FACE_SIDE - 3) // 2, round(30_000 * effort), _MixtureLoss()
+    """Train the model's "pair" network, or a new one, and fit the "soft" mixture to it."""
+    cells, steps, scenes = (FACE_SIDE - 3) // 2, course.of(_STEPS), course.of(_SCENES_MINED)
     layers = [(3, 2, 32), (3, 1, 48), (3, 2, 64)]
-    network = new_network(rng, (cells, cells, 6), layers, [96, 2 * EMBEDDING + 4])
-    model.networks["pair"] = network
+    start = model.networks.get("pair") or new_network(
+        rng, (cells, cells, 6), layers, [96], PAIR_OUTPUTS
+    )
+    module, mixture = Trainable(start), model.mixtures.get("soft", _ROUND)
+    easy = _mine(corpus, rng, settings, model, scenes, trained=False)
+    hard = [easy[:1]]
 
     def batches() -> Batches:
-        easy = _mine(corpus, rng, settings, model, round(25_000 * effort), trained=False)
-        hard, done, due = easy[:1], 0.0, list(_MINING_POINTS)
+        done, due = 0.0, list(_MINING_POINTS)
         while True:
             if due and done > due[0] * steps:
                 del due[0]
-                model.mixtures["soft"] = loss.mixture()
-                mined = _mine(corpus, rng, settings, model, round(25_000 * effort), trained=True)
-                hard = np.concatenate([hard, mined])
-            faces, targets = _faces(corpus, rng)
-            from_hard = min(len(faces) // 2, len(hard) // 6)
-            wrong = np.concatenate(
-                [rng.choice(hard, from_hard), rng.choice(easy, len(faces) - from_hard)]
-            )
-            wrong[::2] = wrong[::2, :, ::-1]
-            wrong[::_BLANK_EVERY] = _faded(wrong[::_BLANK_EVERY], rng)
-            targets = np.vstack([targets, np.tile([0, *[np.nan] * 4], (len(wrong), 1))])
-            done += len(targets) / BATCH
-            for patches, answers in shuffled(rng, np.concatenate([faces, wrong]), targets):
-                parts = np.array_split(patches, max(1, len(patches) // 32))
-                yield np.concatenate([soft_terrain(part) for part in parts]), answers
+                so_far = Model({"pair": module.export()}, {"soft": mixture}).over(model)
+                hard.append(_mine(corpus, rng, settings, so_far, scenes, trained=True))
+            count = min(_FACES_A_ROUND, 30 * steps)
+            patches, targets = _round(corpus, rng, count, easy, np.concatenate(hard))
+            done += len(patches) / BATCH
+            for some, answers in shuffled(rng, patches, targets):
+                yield _terrain(some), answers
 
-    descend(network, batches(), loss, steps, "pair")
-    model.mixtures["soft"] = loss.mixture()
+    loss = partial(_loss, mixture)
+    model.networks["pair"] = descend(module, batches(), loss, steps, "pair", course.gentle)
+    if not course.gentle:
+        model.mixtures["soft"] = fit_pair_mixture(corpus, rng, model, easy, np.concatenate(hard))

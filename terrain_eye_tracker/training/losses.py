@@ -1,36 +1,40 @@
-"""Loss terms. Each returns every sample's loss and its gradient; a NaN target is not scored."""
+"""Loss terms, each a mean over the batch. A NaN target is not scored."""
 
-import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
-Term = tuple[np.ndarray, np.ndarray]
+_CLUSTER_ODDS = 9.0
 
 
-def cross_entropy(log_odds: np.ndarray, targets: np.ndarray) -> Term:
+def _mean_where_known(losses: Tensor, targets: Tensor) -> Tensor:
+    return (losses * ~targets.isnan()).sum() / len(losses)
+
+
+def cross_entropy(log_odds: Tensor, targets: Tensor) -> Tensor:
     """Score (N, K) log odds against targets of 0 or 1."""
-    known, targets = ~np.isnan(targets), np.nan_to_num(targets)
-    loss = (np.logaddexp(0, log_odds) - targets * log_odds) * known
-    return loss.sum(1), (0.5 + 0.5 * np.tanh(log_odds / 2) - targets) * known
+    losses = binary_cross_entropy_with_logits(log_odds, targets.nan_to_num(), reduction="none")
+    return _mean_where_known(losses, targets)
 
 
-def offset_error(offsets: np.ndarray, targets: np.ndarray, weight: float) -> Term:
-    """Score (N, K) offsets by a smoothed absolute error, which stray labels cannot dominate."""
-    error = np.nan_to_num(offsets - targets)
-    size = np.sqrt(error * error + 0.04)
-    return weight * (size - 0.2).sum(1), weight * error / size
+def _distances(points: Tensor, targets: Tensor, smoothing: float) -> Tensor:
+    return ((points - targets.nan_to_num()).square().sum(-1) + smoothing**2).sqrt()
 
 
-def score_and_offsets(outputs: np.ndarray, targets: np.ndarray) -> Term:
-    """Score a first column of log odds, and the rest as offsets."""
-    score, by_score = cross_entropy(outputs[:, :1], targets[:, :1])
-    error, by_offsets = offset_error(outputs[:, 1:], targets[:, 1:], 0.15)
-    return score + error, np.hstack([by_score, by_offsets])
+def distance(points: Tensor, targets: Tensor, parts: int, smoothing: float = 0.1) -> Tensor:
+    """Score vectors of `parts` numbers by a smoothed distance, which stray labels cannot sway."""
+    points, targets = (each.unflatten(1, (-1, parts)) for each in (points, targets))
+    return _mean_where_known(_distances(points, targets, smoothing), targets[..., 0])
 
 
-def located(outputs: np.ndarray, targets: np.ndarray) -> Term:
-    """Score (u, v, log s) against (u, v) by distance / s + log s, so s learns the mean distance."""
-    known = ~np.isnan(targets[:, :1])
-    error, spread = np.nan_to_num(outputs[:, :2] - targets), outputs[:, 2:]
-    distance = np.sqrt((error * error).sum(1, keepdims=True) + 0.003)
-    inverse = np.exp(-np.maximum(spread, -4))
-    gradient = np.hstack([error / distance * inverse, 1 - distance * inverse])
-    return ((distance * inverse + spread) * known)[:, 0], gradient * known
+def located(points: Tensor, log_spreads: Tensor, targets: Tensor) -> Tensor:
+    """Score 2D points by distance / s + log s. So s learns the error, and discounts bad labels."""
+    points, targets = (each.unflatten(1, (-1, 2)) for each in (points, targets))
+    losses = _distances(points, targets, 0.055) * torch.exp(-log_spreads.clamp(min=-4))
+    return _mean_where_known(losses + log_spreads, targets[..., 0])
+
+
+def clustered(embeddings: Tensor, targets: Tensor) -> Tensor:
+    """Draw the embeddings whose target is 1 into one Gaussian, and push all else out of it."""
+    square = embeddings.unflatten(1, (targets.shape[1], -1)).square().sum(-1)
+    return cross_entropy(_CLUSTER_ODDS - 3 * (square + 1e-3).sqrt(), targets)

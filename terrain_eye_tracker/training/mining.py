@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import trange
 
-from ..detection.candidates import OFFSET_UNIT
 from ..image.pyramid import SMALLEST_SPACING, Atlas, atlases
-from .augment import background_scene, face_scene
+from ..models.network import OFFSET_UNIT
+from .augment import background_scene
 from .chance import Rng, log_uniform
 from .corpus import Corpus
+from .scenes import face_scene, head_scene
 
 ON_EYE, OFF_EYE = 0.27, 0.45  # In spacings; what lies between is neither right nor wrong.
+HALF_HIDDEN, ALL_HIDDEN = 0.62, 0.92  # Shares of a face, likewise.
 
 
 class Sighting(NamedTuple):
@@ -24,20 +26,26 @@ class Sighting(NamedTuple):
 
 
 def sightings(
-    corpus: Corpus, rng: Rng, scenes: int, face_share: float, name: str
+    corpus: Corpus, rng: Rng, scenes: int, face_share: float, name: str, heads: bool = False
 ) -> Iterator[Sighting]:
-    """Yield the atlases of `scenes` random scenes."""
-    for _ in trange(scenes, desc=name, mininterval=2):
-        if rng.random() < face_share:
-            spacing = log_uniform(rng, 10.5, 44)
-            grey, pose, covered, _ = face_scene(corpus, rng, spacing, 38)
-            if any(covered):
-                continue
-            finer = rng.uniform(0.25, 0.7) if rng.random() < 0.2 else rng.uniform(0.7, 1.05)
-            smallest, largest = finer * spacing, spacing
+    """Yield the atlases of random scenes. With `heads`, poses are as if they faced the camera."""
+    for _ in trange(scenes, desc=name, mininterval=5):
+        pose: np.ndarray | None = None
+        if rng.random() >= face_share:
+            grey = background_scene(corpus.background(rng), rng, 288)
+            smallest, largest = SMALLEST_SPACING * log_uniform(rng, 1, 2.6), 150.0
         else:
-            grey, pose = background_scene(corpus.background(rng), rng, 288), None
-            smallest, largest = SMALLEST_SPACING * log_uniform(rng, 1, 2.6), 150
+            largest = log_uniform(rng, 10.5, 32 if heads else 44)
+            finer = rng.uniform(0.25, 0.7) if rng.random() < 0.2 else rng.uniform(0.7, 1.05)
+            smallest = finer * largest
+            if heads:
+                grey, head, hidden = head_scene(corpus, rng, largest, 30)
+                pose, usable = head.centre + np.array([-0.5, 0.5]) * head.axis, hidden < 0.45
+            else:
+                scene = face_scene(corpus, rng, largest, 38)
+                grey, pose, usable = scene.grey, scene.pose, bool(scene.seen.all())
+            if not usable:
+                continue
         for atlas in atlases(grey, smallest, max(largest, 1.01 * smallest), pyramid=True):
             yield Sighting(grey, atlas, pose)
 
@@ -57,3 +65,9 @@ def pose_offsets(poses: np.ndarray, truth: np.ndarray) -> np.ndarray:
 def some(rng: Rng, mask: np.ndarray, most: int) -> np.ndarray:
     """Return up to `most` random indices at which `mask` holds."""
     return rng.permutation(np.flatnonzero(mask))[:most]
+
+
+def faded(patches: np.ndarray, rng: Rng) -> np.ndarray:
+    """Leave little or no contrast. Blanks have no pits to mine, yet a covered lens gives one."""
+    contrast = rng.uniform(-0.01, 0.03, (len(patches), 1, 1)).clip(0)
+    return (100 + contrast * patches).astype(np.uint8)

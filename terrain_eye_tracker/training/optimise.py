@@ -1,17 +1,36 @@
-"""Gradient descent on a `Network`, through the same forward pass that runs in the product."""
+"""Train a `Network` with PyTorch, and hand it back in the form that the product runs."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor, nn
 from tqdm import trange
 
 from ..models.network import Layer, Network
 
-# From a batch's outputs and targets to each sample's loss and its gradient by the outputs.
-Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
-Batches = Iterator[tuple[np.ndarray, np.ndarray]]
+Targets = dict[str, np.ndarray]  # By output name; NaN is "not known".
+Batches = Iterator[tuple[np.ndarray, Targets]]
+Loss = Callable[[dict[str, Tensor], dict[str, Tensor]], Tensor]  # From outputs and targets.
 BATCH = 256
+_MUON_RATE, _ADAM_RATE, _GENTLE_RATE = 0.015, 0.002, 2e-5
+
+
+class Course(NamedTuple):
+    """How long to train, as a share of the shipped model's course, and whether gently.
+
+    A gentle course takes small steps, and holds the outputs near those that the network began
+    with, so that a few pictures cannot undo what it knows.
+    """
+
+    effort: float
+    gentle: bool = False
+
+    def of(self, count: int) -> int:
+        """Return this course's share of a full course's steps or scenes."""
+        return max(1, round(count * self.effort))
 
 
 def new_network(
@@ -19,98 +38,123 @@ def new_network(
     shape: tuple[int, int, int],
     convolutions: Sequence[tuple[int, int, int]],
     dense: Sequence[int],
+    outputs: Mapping[str, int],
 ) -> Network:
     """Return random weights for (H, W, C) inputs; convolutions are (kernel, stride, channels)."""
     height, width, channels = shape
     layers = []
-    for kernel, stride, outputs in [*convolutions, *[(0, 1, size) for size in dense]]:
+    whole = [(0, 1, size) for size in (*dense, sum(outputs.values()))]
+    for kernel, stride, count in [*convolutions, *whole]:
         size = (kernel or height, kernel or width, channels)
-        weights = rng.normal(0, (2 / np.prod(size)) ** 0.5, (*size, outputs)).astype(np.float32)
-        layers.append((weights, np.zeros(outputs, np.float32), stride))
+        weights = rng.normal(0, (2 / np.prod(size)) ** 0.5, (*size, count)).astype(np.float32)
+        layers.append(Layer(weights, np.zeros(count, np.float32), stride))
         height, width = (height - size[0]) // stride + 1, (width - size[1]) // stride + 1
-        channels = outputs
-    layers[-1][0][...] *= 0.1
-    return Network(shape[:2], layers)
+        channels = count
+    layers[-1].weights[...] *= 0.1
+    return Network(shape[:2], layers, outputs)
 
 
-def _spread(layer: Layer, columns: np.ndarray) -> np.ndarray:
-    """Add each column entry back onto the input it was taken from."""
-    if layer.out_shape == (1, 1):
-        return columns
-    (rows, cells), (tall, wide, channels), step = (
-        layer.out_shape,
-        layer.weights.shape[:3],
-        layer.stride,
-    )
-    parts = columns.reshape(-1, rows, cells, tall, wide, channels)
-    total = np.zeros((len(parts), *layer.shape, channels), columns.dtype)
-    for y, x in product(range(tall), range(wide)):
-        total[:, y : y + rows * step : step, x : x + cells * step : step] += parts[:, :, :, y, x]
-    return total
+class Trainable(nn.Module):
+    """A `Network` as a PyTorch module. Each kernel is held as a matrix, which Muon needs."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self._network = network
+        flat = [layer.weights.reshape(-1, len(layer.bias)).T for layer in network.layers]
+        self.matrices = nn.ParameterList(torch.tensor(matrix.copy()) for matrix in flat)
+        self.biases = nn.ParameterList(torch.tensor(layer.bias) for layer in network.layers)
+
+    def forward(self, inputs: Tensor) -> dict[str, Tensor]:
+        x = inputs.reshape(len(inputs), *self._network.shape, -1).permute(0, 3, 1, 2)
+        hidden = zip(self._network.layers[:-1], self.matrices, self.biases, strict=False)
+        for layer, matrix, bias in hidden:
+            window = layer.weights.shape[:3]
+            if x.ndim == 4 and x.shape[2:] != window[:2]:
+                kernel = matrix.view(-1, *window).permute(0, 3, 1, 2)
+                x = nn.functional.conv2d(x, kernel, bias, layer.stride).relu_()
+            else:
+                rows = x.permute(0, 2, 3, 1).flatten(1) if x.ndim == 4 else x
+                x = nn.functional.linear(rows, matrix, bias).relu_()
+        with torch.autocast(x.device.type, enabled=False):  # Pupils need every digit.
+            x = nn.functional.linear(x.float(), self.matrices[-1], self.biases[-1])
+        return {name: x[:, place] for name, place in self._network.outputs.items()}
+
+    def export(self) -> Network:
+        """Return the present weights as a network that needs only NumPy."""
+        layers = [
+            Layer(
+                matrix.numpy(force=True).T.reshape(layer.weights.shape).copy(),
+                bias.numpy(force=True).copy(),
+                layer.stride,
+            )
+            for layer, matrix, bias in zip(
+                self._network.layers, self.matrices, self.biases, strict=True
+            )
+        ]
+        return Network(self._network.shape, layers, self._network.widths)
 
 
-def gradients(
-    network: Network, inputs: np.ndarray, targets: np.ndarray, loss: Loss
-) -> tuple[float, list[np.ndarray]]:
-    """Return the summed loss and its gradient by each layer's matrix and bias, in order."""
-    tape: list[tuple[np.ndarray, np.ndarray]] = []
-    losses, upstream = loss(network(inputs, tape), targets)
-    found: list[np.ndarray] = []
-    for layer, (columns, outputs) in zip(network.layers[::-1], tape[::-1], strict=True):
-        upstream = upstream.reshape(outputs.shape).astype(outputs.dtype, copy=False)
-        if found:
-            upstream *= outputs > layer.floor
-        upstream = upstream.reshape(len(columns), -1)
-        by_bias = np.ones(len(upstream), outputs.dtype) @ upstream
-        found += [by_bias, columns.T @ upstream + np.outer(layer.owed, by_bias)]
-        if layer is not network.layers[0]:
-            upstream = _spread(layer, upstream @ layer.matrix.T)
-    return float(losses.sum()), found[::-1]
-
-
-def _orthogonal(matrix: np.ndarray) -> np.ndarray:
-    """Bring every singular value near 1 by Newton-Schulz steps, as Muon does (Jordan, 2024)."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonal(matrix.T).T
-    x = matrix / (np.linalg.norm(matrix) + 1e-12)
-    for _ in range(5):
-        gram = x @ x.T
-        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
-    return x
+def _optimisers(module: Trainable, gentle: bool) -> list[torch.optim.Optimizer]:
+    """Return Muon for the hidden matrices and Adam for the rest; or, if `gentle`, slow Adam."""
+    if gentle:
+        return [torch.optim.Adam(module.parameters(), _GENTLE_RATE)]
+    *hidden, last = module.matrices
+    return [
+        torch.optim.Muon(hidden, _MUON_RATE, weight_decay=0.025, momentum=0.92),
+        torch.optim.Adam([last, *module.biases], _ADAM_RATE, fused=True),
+    ]
 
 
 def descend(
-    network: Network, batches: Batches, loss: Loss, steps: int, name: str, chunk: int = 32
-) -> None:
-    """Train in place: Muon for hidden matrices and Adam for the rest, decaying to a stop."""
-    parameters = [part for layer in network.layers for part in (layer.matrix, layer.bias)]
-    momenta = [np.zeros_like(part) for part in parameters]
-    powers = [np.zeros_like(part) for part in parameters]
-    progress, running = trange(steps, desc=name, mininterval=2), 0.0
-    for step, (inputs, targets) in zip(progress, batches, strict=False):
-        cuts = [slice(start, start + chunk) for start in range(0, len(inputs), chunk)]
-        losses, found = zip(
-            *[gradients(network, inputs[cut], targets[cut], loss) for cut in cuts], strict=True
-        )
-        rate = min((step + 1) / 50, 1 - step / steps)
-        for index, (part, momentum, power) in enumerate(
-            zip(parameters, momenta, powers, strict=True)
-        ):
-            gradient = sum(each[index] for each in found) / len(inputs)
-            momentum += 0.08 * (gradient - momentum)
-            if part.ndim == 2 and index < len(parameters) - 2:
-                part *= 1 - 4e-4 * rate
-                part -= 0.02 * rate * _orthogonal(momentum + 0.08 * (gradient - momentum))
-            else:
-                power += max(0.01, 1 / (step + 1)) * (gradient * gradient - power)
-                part -= 0.002 * rate * momentum / (np.sqrt(power) + 1e-8)
-        network.fold_biases()
-        running += max(0.005, 1 / (step + 1)) * (sum(losses) / len(inputs) - running)
+    module: Trainable, batches: Batches, loss: Loss, steps: int, name: str, gentle: bool
+) -> Network:
+    """Train `module` at a rate that falls to nothing, on a GPU if there is one, and export it."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    native_bf16 = (
+        torch.cuda.is_bf16_supported if device == "cuda" else torch.cpu._is_avx512_bf16_supported
+    )
+    half = native_bf16() and not gentle  # Twice as fast, but too coarse for small steps.
+    before = deepcopy(module.to(device)).requires_grad_(False)
+    optimisers = _optimisers(module, gentle)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda at: min((at + 1) / 50, 1 - at / steps))
+        for each in optimisers
+    ]
+    progress, running = trange(steps, desc=name, mininterval=5), 0.0
+    for step, (patches, answers) in zip(progress, batches, strict=False):
+        inputs = torch.from_numpy(patches).to(device)
+        targets = {
+            key: torch.from_numpy(value).to(device, torch.float32) for key, value in answers.items()
+        }
+        with torch.autocast(device, torch.bfloat16, enabled=half):
+            outputs = module(inputs)
+        total = loss(outputs, targets)
+        if gentle:
+            for key, value in before(inputs).items():
+                total = total + nn.functional.smooth_l1_loss(outputs[key], value)
+        module.zero_grad()
+        total.backward()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            schedule.step()
+        running += max(0.002, 1 / (step + 1)) * (total.item() - running)
         progress.set_postfix_str(f"loss {running:.4f}", refresh=False)
+    return module.export()
 
 
-def shuffled(rng: np.random.Generator, inputs: np.ndarray, targets: np.ndarray) -> Batches:
-    """Yield each sample once, in batches."""
+def stacked(samples: Sequence[Mapping[str, object]], widths: Mapping[str, int]) -> Targets:
+    """Return each target's (N, width) array, NaN where a sample does not give it."""
+    return {
+        name: np.array([each.get(name, (np.nan,) * width) for each in samples], np.float32).reshape(
+            -1, width
+        )
+        for name, width in widths.items()
+    }
+
+
+def shuffled(rng: np.random.Generator, inputs: np.ndarray, targets: Targets) -> Batches:
+    """Yield the samples in random batches of one size, for which PyTorch plans only once."""
     order = rng.permutation(len(inputs))
-    for part in np.array_split(order, max(1, len(order) // BATCH)):
-        yield inputs[part], targets[part]
+    for start in range(0, max(len(order) - BATCH, 0) + 1, BATCH):
+        part = order[start : start + BATCH]
+        yield inputs[part], {name: values[part] for name, values in targets.items()}
