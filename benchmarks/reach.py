@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from benchmarks.data import held_out_cards, parser_for
-from benchmarks.loop import closed_loop
 from terrain_eye_tracker import EyeDetector, EyeTracker, State
 from terrain_eye_tracker.evaluation.reports import table
 from terrain_eye_tracker.evaluation.scoring import FOUND, error
@@ -16,6 +15,7 @@ from terrain_eye_tracker.evaluation.sets import read_set
 from terrain_eye_tracker.files.pictures import read_picture
 from terrain_eye_tracker.parallel import in_parallel
 from terrain_eye_tracker.simulation.frames import show, with_noise
+from terrain_eye_tracker.simulation.loop import closed_loop
 from terrain_eye_tracker.simulation.scene import Place
 
 FOCAL_PX = 320 / math.tan(math.radians(30))

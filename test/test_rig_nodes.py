@@ -15,12 +15,15 @@ from terrain_eye_tracker.files.video import VideoReader
 from terrain_eye_tracker.simulation.frames import show
 
 pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from stream import Stream
 from trajectory_msgs.msg import JointTrajectory
 
+from terrain_eye_tracker.ros.harness import values
 from terrain_eye_tracker.ros.launch.processes import node_command
 
 
@@ -44,7 +47,39 @@ def test_the_head_turns_to_the_person_and_stops_if_the_tracker_dies(ros, command
         (point,) = trajectory.points
         assert list(trajectory.joint_names) == ["neck", "head_tilt"]
         assert (trajectory.header.stamp.sec, list(point.velocities)) == (0, [0, 0])
-        assert point.time_from_start.nanosec > 0
+        assert point.time_from_start.nanosec == 0
+
+
+@pytest.mark.parametrize("topic", ["eyes/head", "eyes/center"])
+def test_either_topic_alone_moves_joints_that_report_separately(ros, topic):
+    follower = ros.start("follower_node", command_type="array")
+    commands = ros.listen("head_controller/commands", Float64MultiArray)
+    reports = ros.listen("/diagnostics", DiagnosticArray)
+    kind, right = PoseStamped if topic == "eyes/head" else PointStamped, Point(x=0.2, z=1.0)
+    content = {"pose": Pose(position=right)} if kind is PoseStamped else {"point": right}
+    tracker = ros.node.create_publisher(kind, topic, 5)
+    joints = ros.node.create_publisher(JointState, "joint_states", 5)
+
+    def send():
+        for name in ("head_pan", "head_tilt"):
+            joints.publish(JointState(header=ros.header(), name=[name], position=[0.0]))
+        tracker.publish(kind(header=ros.header(), **content))
+
+    ros.until(lambda: reports and reports[-1].status[0].message == "stuck", send)
+    assert math.degrees(commands[-1].data[0]) == pytest.approx(-2)
+    assert values(reports[-1])["delay_ms"] == "unknown"
+    assert "Is its controller active" in ros.log(follower)
+    assert "joint_states" not in ros.log(follower)
+
+
+def test_an_external_head_turns_the_simulated_camera(ros):
+    ros.start("sim_node", external_head=True, motion="still", image_width=64, image_height=64)
+    truths = ros.listen("sim/eyes_center", PointStamped)
+    joints = ros.node.create_publisher(JointState, "joint_states", 5)
+    turned = JointState(name=["head_tilt", "head_pan"], position=[0.0, 0.2])
+    ros.until(lambda: truths and truths[-1].point.x > 0.1, lambda: joints.publish(turned))
+    assert truths[-1].point.x == pytest.approx(0.7 * math.sin(0.2))
+    assert ros.node.count_publishers("joint_states") == 1
 
 
 def test_two_namespaced_rigs_run_side_by_side(ros):

@@ -1,121 +1,242 @@
-"""Head control: from eye points to pan and tilt commands. Times are on one steady clock."""
+"""Head control: from points in the picture to pan and tilt. Times are on one steady clock."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.kinematics import FROM_OPTICAL, bearing, lagged, rotation
+from ..geometry.kinematics import lagged
+from .drive import PERIOD_S, Drive
+from .experiment import DELAYS, Outcome, examine, since_last_jump
+from .joints import SILENCE_S, Joints
+from .leash import Leash
+from .response import Response
 from .settings import FollowerSettings
-from .target import Target
+from .sightings import Sightings
+from .target import Target, fit_target
 
-PERIOD_S = 0.02  # How often to ask for a command.
-SILENCE_S = 0.5  # A tracker or joint_states that is quiet for this long is taken for dead.
-_OLDEST_STAMP_S = 0.4
-_DISTRUST_S = 5.0
 _EXTRAPOLATION_S = 0.15
 _SETTLING_S = 0.6  # The head rests once its target has been still for this long.
-_HOMING_SHARE = 0.3  # Of the speed cap.
+_SPEED_SHARE = 0.9  # Of the cap. A servo surges a little after each step.
+_HOMING_SHARE = 0.3
+_STILL = math.radians(0.2)
+_FROZEN_S = 0.9  # By then a hesitation would have shown in a live picture.
+_THAWED = math.radians(2)  # A frozen picture that changes by this much gets one more try.
+_ABSENCE_S = 1.0
+_PATIENCE_S = 1.5  # How long the head is stuck or held back before that is reported.
+
+
+class Activity(Enum):
+    """What the head is doing. From NO_TRACKER on, it is why the head has stopped."""
+
+    WAITING = "waiting"
+    FOLLOWING = "following"
+    GOING_HOME = "going_home"
+    NO_TRACKER = "no_tracker"
+    NO_JOINTS = "no_joints"
+    STUCK = "stuck"
+    NO_ANSWER = "no_answer"
+    WRONG_PAN_SIGN = "wrong_pan_sign"
+    WRONG_TILT_SIGN = "wrong_tilt_sign"
 
 
 class Command(NamedTuple):
-    """Joint angles in radians, and the least time in which to reach them."""
+    """Joint angles in radians, to be taken at once."""
 
     pan: float
     tilt: float
-    duration_s: float
 
 
 class Follower:
-    """Aims a head at the eyes, through the joint angles at the time each picture was taken."""
+    """Aims a head at a person, through the joint angles at the time each picture was taken.
+
+    That time is uncertain, so it aims for every delay that is still possible, and moves only as
+    far as they all agree.
+    """
 
     def __init__(self, settings: FollowerSettings) -> None:
-        self.settings = settings
-        self._joints: deque[tuple[float, float, float, float]] = deque(maxlen=500)
-        self._target, self._track_id = Target(), ""
-        self._sent: np.ndarray | None = None
+        self.settings, self.activity = settings, Activity.WAITING
+        self.joints, self.response = Joints(), Response()
+        self.drive = Drive(self.joints, settings.servo_lag_s)
+        self._sightings, self._track_id = Sightings(), ""
+        self._leash = Leash(np.zeros(2))
+        self._target: Target | None = None
+        self._delays = DELAYS
         self._goal: np.ndarray | None = None
-        self._heard_at = self._seen_at = self._sent_at = -math.inf
-        self._doubted_at = self._stirred_at = -math.inf
+        self._errors = np.zeros(2)  # How far from the aim the person is in the picture.
+        self._frozen_errors: np.ndarray | None = None
+        self._freezes = 0  # Since the picture last answered.
+        self._at_home = True
+        self._heard_at = self._seen_at = self._asked_at = self._stirred_at = -math.inf
+        self._held_back_s = 0.0
 
-    def hear_joints(self, time: float, pan: float, tilt: float, roll: float = 0.0) -> None:
-        """Take the joints' angles at `time`."""
-        in_order = not self._joints or time >= self._joints[-1][0] + 0.004
-        if in_order and math.isfinite(pan + tilt + roll):
-            self._joints.append((time, pan, tilt, roll))
+    def hear_joints(self, time: float, pan: float, tilt: float, roll: float = math.nan) -> None:
+        """Take the joints' angles at `time`; NaN for any that did not report."""
+        self.joints.add(time, (pan, tilt, roll))
 
     def hear_status(self, now: float, track_id: str) -> None:
         """Note that the tracker is alive, and whom it follows."""
         self._heard_at = now
         if track_id != self._track_id:
-            self._target, self._track_id = Target(), track_id
+            self._sightings, self._target, self._track_id = Sightings(), None, track_id
 
-    def hear_eyes(self, now: float, age_s: float, point: Sequence[float]) -> None:
+    def hear_point(self, now: float, age_s: float, point: Sequence[float]) -> None:
         """Take a point in the optical frame, whose stamp says that it is `age_s` old."""
-        settings = self.settings
-        if not (self.has_joints(now) and all(abs(part) < 1e3 for part in point) and point[2] > 0):
+        self._heard_at = now
+        if not (self._has_joints(now) and all(abs(part) < 1e3 for part in point) and point[2] > 0):
             return
-        if not 0 <= age_s <= _OLDEST_STAMP_S:
-            self._doubted_at = now
-        trusted = settings.trust_stamps and now - self._doubted_at > _DISTRUST_S
-        captured = now - (age_s if trusted else settings.latency_s)
-        mount = settings.camera_yaw_deg, settings.camera_pitch_deg, settings.camera_roll_deg
-        place = rotation(*np.radians(mount)) @ FROM_OPTICAL @ point
-        place += settings.camera_forward_m, settings.camera_left_m, settings.camera_up_m
+        settings, sightings = self.settings, self._sightings
+        sightings.add(
+            now, age_s if settings.trust_stamps and abs(age_s) < 1e12 else math.nan, point
+        )
+        if now - self._seen_at > _ABSENCE_S or self.drive.was_moved(now):
+            self._leash = Leash(self.joints.latest)
+        self._seen_at, self._at_home = now, False
         if settings.camera_mount == "head":
-            times, *angles = np.array(self._joints).T
-            pan, tilt, roll = (float(np.interp(captured, times, each)) for each in angles)
-            place = rotation(settings.pan_sign * pan, settings.tilt_sign * tilt, roll) @ place
-        self._target.add(captured, bearing(place))
-        self._seen_at = now
-
-    def has_joints(self, now: float) -> bool:
-        """Tell whether the joints' angles are known."""
-        return bool(self._joints) and now - self._joints[-1][0] < SILENCE_S
+            self._study_picture(now)
+        else:
+            by_stamps = 0 <= sightings.usual_age_s <= DELAYS[-1]
+            self._delays = np.array([sightings.usual_age_s if by_stamps else settings.latency_s])
+        angles = sightings.angles(self.joints, self._delays)
+        bearings = sightings.bearings(settings, angles, self.response.gain)
+        self._target = fit_target(sightings.times, bearings)
+        if self._has_thawed():
+            self._try_again()
 
     def command(self, now: float) -> Command | None:
         """Return the next command, or None if the head should be left where it is."""
-        settings = self.settings
-        elapsed = PERIOD_S if self._sent_at == -math.inf else now - self._sent_at
-        self._sent_at = now
-        home = np.radians([settings.pan_home_deg, settings.tilt_home_deg])
-        if not settings.joint_feedback:
-            angles = np.array(self._joints[-1][1:3]) if self._joints else home
-            sent = angles if self._sent is None else self._sent
-            self.hear_joints(now, *lagged(angles, sent, elapsed, settings.servo_lag_s))
-        if now - self._heard_at > SILENCE_S or not self.has_joints(now):
+        if not self.settings.joint_feedback:
+            self._estimate_joints(now)
+        self._asked_at = now
+        self.activity = self._choose_activity(now)
+        cap = _SPEED_SHARE * math.radians(self.settings.max_speed_deg_s)
+        speeds = np.full(2, cap)
+        if self.activity is Activity.GOING_HOME:
+            self._goal, speeds = self._home, _HOMING_SHARE * speeds
+        elif self.activity is Activity.FOLLOWING:
+            self._aim(now)
+            if self._held_back_s > _PATIENCE_S:
+                self.activity = Activity.NO_ANSWER
+            if self.settings.camera_mount == "head":
+                hesitant = self._leash.speeds(
+                    now, self.joints.latest, self.drive.velocity, self.response.answered
+                )
+                speeds = np.minimum(speeds, hesitant)
+        else:
             self._goal = None
-            if settings.joint_feedback and not self.has_joints(now):
-                self._sent = None  # The head may be anywhere when its driver returns.
+        if self._goal is None:
+            self.drive.rest()
             return None
-        start = np.array(self._joints[-1][1:3]) if self._sent is None else self._sent
-        speed = math.radians(settings.max_speed_deg_s)
-        if now - self._seen_at < _EXTRAPOLATION_S:
-            self._aim(now, start)
-        elif self._seen_at > -math.inf and now - self._seen_at > settings.hold_s:
-            self._goal, speed = home, _HOMING_SHARE * speed
-        if self._goal is None or (self._sent is not None and (self._goal == self._sent).all()):
-            return None
-        reach = speed * min(max(elapsed, 0), 2 * PERIOD_S)
-        sent = self._sent = self._within_limits(np.clip(self._goal, start - reach, start + reach))
-        duration_s = max(PERIOD_S, float(np.abs(sent - start).max()) / speed)
-        return Command(float(sent[0]), float(sent[1]), duration_s)
+        sent = self.drive.step(now, self._goal, speeds, cap)
+        if self.activity is Activity.GOING_HOME:
+            self._at_home = bool((sent == self._home).all())
+        if self.drive.stuck_s > _PATIENCE_S:
+            self.activity = Activity.STUCK
+        return Command(*sent.tolist())
 
-    def _aim(self, now: float, start: np.ndarray) -> None:
-        """Lead the target by the servos' lag. A resting head ignores the dead zone."""
+    @property
+    def _home(self) -> np.ndarray:
+        return np.radians([self.settings.pan_home_deg, self.settings.tilt_home_deg])
+
+    @property
+    def _aim_offset(self) -> np.ndarray:
         settings = self.settings
-        aim = self._target.at(now + settings.servo_lag_s + PERIOD_S / 2, settings.prediction)
-        aim = aim + np.radians([settings.aim_left_deg, settings.aim_down_deg])
-        goal = self._within_limits(aim * (settings.pan_sign, settings.tilt_sign))
+        left, down = settings.aim_left_deg, settings.aim_down_deg
+        return np.radians([settings.pan_sign * left, settings.tilt_sign * down])
+
+    def _has_joints(self, now: float) -> bool:
+        return bool(self.joints.ages(now).max() < SILENCE_S)
+
+    def _estimate_joints(self, now: float) -> None:
+        angles, sent = self._home, self.drive.sent
+        if sent is not None:
+            elapsed = now - self._asked_at
+            angles = lagged(self.joints.latest, sent, elapsed, self.settings.servo_lag_s)
+        self.hear_joints(now, *angles)
+
+    def _study_picture(self, now: float) -> None:
+        """Learn from how the picture has answered the head's motion."""
+        settings, sightings, response = self.settings, self._sightings, self.response
+        angles, answered = sightings.angles(self.joints, DELAYS), np.zeros(2, bool)
+        present = angles[:, :1, -1:]
+        picture = sightings.bearings(settings, present)  # As if the head had stood where it is.
+        if np.ptp(angles, axis=(1, 2)).max() > _STILL:
+            bearings = sightings.bearings(settings, angles)
+            part = since_last_jump(sightings.times, np.concatenate([picture, bearings], 1))
+            for joint in (0, 1):
+                seen, head = picture[joint, 0, part], (bearings - picture)[joint, :, part]
+                outcome = examine(sightings.times[part], seen, head, not response.answered[joint])
+                response.take(joint, outcome, sightings.usual_age_s)
+                answered[joint] = outcome.gain > 0
+        self._errors = picture[:, 0, -1] + self._aim_offset - present[:2, 0, 0]
+        unchanged_s = sightings.unchanged_s()
+        response.excuse(self._leash.see(self.joints.latest, self._errors, answered, unchanged_s))
+        if unchanged_s > _FROZEN_S:
+            turns = np.ptp(
+                angles[:2, :, sightings.times >= sightings.times[-1] - unchanged_s], axis=2
+            )
+            for joint in (0, 1):
+                response.take(joint, Outcome(math.nan, math.nan, turns[joint] > _THAWED), math.nan)
+        if answered.any():
+            self._frozen_errors, self._freezes = None, 0
+        possible = response.possible(sightings.usual_age_s)
+        if self._frozen_errors is None and response.is_silent(possible):
+            self._frozen_errors, self._freezes = self._errors, self._freezes + 1
+        self._delays = DELAYS[possible]
+
+    def _has_thawed(self) -> bool:
+        if self._frozen_errors is None or self._freezes > 1:
+            return False
+        return bool(np.abs(self._errors - self._frozen_errors).max() > _THAWED)
+
+    def _try_again(self) -> None:
+        self.response.doubt()
+        self._sightings, self._leash = Sightings(), Leash(self.joints.latest)
+        self._frozen_errors = self._target = None
+
+    def _choose_activity(self, now: float) -> Activity:
+        gone = now - self._seen_at > max(self.settings.hold_s, _EXTRAPOLATION_S)
+        if self._frozen_errors is not None and now - self._seen_at > _ABSENCE_S and gone:
+            self._try_again()
+            self._freezes = 0
+        if self.response.backward.any():
+            pan = self.response.backward[0]
+            return Activity.WRONG_PAN_SIGN if pan else Activity.WRONG_TILT_SIGN
+        if not self._has_joints(now):
+            return Activity.NO_JOINTS
+        if now - self._heard_at > SILENCE_S:
+            return Activity.NO_TRACKER
+        if self._frozen_errors is not None:
+            return Activity.NO_ANSWER
+        if gone:
+            return Activity.WAITING if self._at_home else Activity.GOING_HOME
+        return Activity.WAITING if self._target is None else Activity.FOLLOWING
+
+    def _aim(self, now: float) -> None:
+        """Lead the person by the delay and the servos' lag. At rest, ignore the dead zone."""
+        settings, target = self.settings, self._target
+        if target is None or now - self._seen_at > _EXTRAPOLATION_S:
+            if now - self._seen_at > _SETTLING_S:
+                self._goal = None
+            return
+        angles = self.joints.latest
+        start = angles if self._goal is None else self._goal
+        ahead_s = now - self._sightings.times[-1] + self._delays + self.drive.lag_s
+        aims = target.bearing + settings.prediction * target.velocity * ahead_s
+        aim = np.clip(start - self._aim_offset, aims.min(1), aims.max(1)) + self._aim_offset
+        low = np.radians([settings.pan_min_deg, settings.tilt_min_deg])
+        high = np.radians([settings.pan_max_deg, settings.tilt_max_deg])
+        goal = aim = np.clip(aim, low, high)
+        if settings.camera_mount == "head":
+            held = self._leash.hold(aim, start, self.response.answered, self.response.delay_s)
+            goal = np.clip(held, low, high)
+        dead_zone = math.radians(settings.dead_zone_deg)
+        held_back = np.abs(aim - goal).max() > max(dead_zone, _STILL)
+        self._held_back_s = self._held_back_s + PERIOD_S if held_back else 0.0
         moving = now - self._stirred_at < _SETTLING_S
-        outside = math.hypot(*(goal - start)) > math.radians(settings.dead_zone_deg)
-        if outside or (moving and self._target.velocity.any()):
+        outside = math.hypot(*(goal - angles)) > dead_zone
+        if outside or (moving and target.velocity.any(0).all()):
             self._stirred_at = now
         self._goal = goal if outside or moving else None
-
-    def _within_limits(self, angles: np.ndarray) -> np.ndarray:
-        settings = self.settings
-        low = np.radians([settings.pan_min_deg, settings.tilt_min_deg])
-        return np.clip(angles, low, np.radians([settings.pan_max_deg, settings.tilt_max_deg]))

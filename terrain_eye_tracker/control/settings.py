@@ -17,7 +17,12 @@ class HeadSettings(Declared):
     roll_joint: str = setting("head_roll", "Name of a joint that rolls the camera, if there is one")
     controller: str = setting("head_controller", "Name of the ros2_control controller")
     camera_mount: str = setting("head", "What the camera is fixed to", choices=("head", "body"))
-    servo_lag_s: float = setting(0.1, "The servos' time constant", "seconds", (0.0, 1.0))
+    servo_lag_s: float = setting(
+        0.1,
+        "The servos' time constant; the follower measures it from joint_states",
+        "seconds",
+        (0.0, 1.0),
+    )
 
 
 @dataclass(frozen=True)
@@ -47,16 +52,19 @@ class FollowerSettings(HeadSettings):
         2.0, "Time to hold after a loss, before going home", "seconds", (0, 3600)
     )
     prediction: float = setting(
-        1.0, "Share of the target's motion to lead by; lower it if the head hunts", limits=(0, 1)
+        1.0, "Share of the person's motion to lead by; lower is calmer", limits=(0, 1)
     )
     joint_feedback: bool = setting(
         True, "Read joint_states; false estimates the angles from the commands, for hobby servos"
     )
     trust_stamps: bool = setting(
-        True, "Take capture time from image stamps while they are plausible; false for usb_cam"
+        True, "Take each frame's timing from its stamp, whatever the offset; false uses arrival"
     )
     latency_s: float = setting(
-        0.08, "Time from capture to a point's arrival, where stamps are not used", "seconds", (0, 2)
+        0.08,
+        "Delay of a camera on the body without usable stamps; on the head it is learnt",
+        "seconds",
+        (0, 2),
     )
     camera_forward_m: float = setting(0.0, "Camera's place ahead of the pivot", "metres", _REACH)
     camera_left_m: float = setting(0.0, "Camera's place left of the pivot", "metres", _REACH)

@@ -1,41 +1,55 @@
-"""Where the person is heading, from recent bearings in the body's frame."""
+"""Where the person is heading, from their recent bearings."""
 
 import math
-from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-_WINDOW_S = 0.4
-_SHORTEST_SPAN_S = 0.15  # Fewer sightings than this tell nothing about speed.
-_JUMP = math.radians(5)  # A sighting this far from the prediction starts a new estimate.
+_WINDOW_S, _FEWEST = 0.4, 4
+_RECENT_S = 0.15  # Sightings that span less than this tell nothing about speed.
+_PLACE_S = 0.09
 # Slower than the first is a glance or noise; faster than the second is believed in full.
 _SLOW, _FAST = math.radians(3), math.radians(9)
+_LEEWAY = 1.3  # The rougher speeds only overrule the fitted one when they are this much lower.
 
 
-class Target:
-    """A straight line fitted to the last fraction of a second."""
+class Target(NamedTuple):
+    """Bearings and velocities at the time of the newest sighting, each (2, delays)."""
 
-    def __init__(self) -> None:
-        self._sightings: deque[tuple[float, float, float]] = deque(maxlen=100)
-        self._time, self._bearing, self.velocity = 0.0, np.zeros(2), np.zeros(2)
+    bearing: np.ndarray
+    velocity: np.ndarray
 
-    def add(self, time: float, bearing: np.ndarray) -> None:
-        """Take the yaw and pitch at which the person was at `time`."""
-        sightings = self._sightings
-        if np.abs(bearing - self.at(time)).max() > _JUMP:
-            sightings.clear()
-        sightings.append((time, bearing[0], bearing[1]))
-        while abs(sightings[0][0] - time) > _WINDOW_S:
-            sightings.popleft()
-        table = np.array(sightings)
-        middle = table.mean(0)
-        times, bearings = table[:, 0] - middle[0], table[:, 1:] - middle[1:]
-        self._time, self._bearing, self.velocity = time, bearing, np.zeros(2)
-        if np.ptp(times) >= _SHORTEST_SPAN_S:
-            slope = times @ bearings / (times @ times)
-            self._bearing = middle[1:] + slope * (time - middle[0])
-            self.velocity = slope * np.interp(math.hypot(*slope), (_SLOW, _FAST), (0, 1))
 
-    def at(self, time: float, share: float = 1.0) -> np.ndarray:
-        """Return the bearing at `time`, leading by `share` of the motion since it was seen."""
-        return self._bearing + share * self.velocity * (time - self._time)
+def _slope(times: np.ndarray, bearings: np.ndarray) -> np.ndarray:
+    centred = times - times.mean()
+    return bearings @ centred / max(centred @ centred, 1e-9)
+
+
+def _without_largest_step(times: np.ndarray, bearings: np.ndarray) -> np.ndarray:
+    """Return the mean velocity but for the fastest step, so that one jump is no motion."""
+    steps, gaps = np.diff(bearings), np.maximum(np.diff(times), 1e-3)
+    fastest = np.abs(steps / gaps).argmax(-1)
+    step = np.take_along_axis(steps, fastest[..., None], -1)[..., 0]
+    return (steps.sum(-1) - step) / (gaps.sum() - gaps[fastest])
+
+
+def fit_target(times: np.ndarray, bearings: np.ndarray) -> Target:
+    """Fit a line to the newest of `bearings`, which are (2, delays, N).
+
+    Leading a person who has stopped is what overshoots, so the line's slope is believed only as
+    far as the very latest motion bears it out.
+    """
+
+    def newest(span_s: float, fewest: int) -> tuple[np.ndarray, np.ndarray]:
+        count = max(int((times >= times[-1] - span_s).sum()), fewest)
+        return times[-count:] - times[-1], bearings[..., -count:]
+
+    window, velocity = newest(_WINDOW_S, _FEWEST), np.zeros(bearings.shape[:-1])
+    if len(window[0]) >= _FEWEST and np.ptp(window[0]) >= _RECENT_S:
+        velocity = _slope(*window)
+        for rough in (_without_largest_step(*window), _slope(*newest(_RECENT_S, 2))):
+            bound = _LEEWAY * rough
+            velocity = np.clip(velocity, np.minimum(bound, 0), np.maximum(bound, 0))
+        velocity *= np.interp(np.hypot(*velocity), (_SLOW, _FAST), (0, 1))
+    ago, places = newest(_PLACE_S, 1)
+    return Target(places.mean(-1) - velocity * ago.mean(), velocity)

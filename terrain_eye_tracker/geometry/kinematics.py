@@ -14,10 +14,19 @@ def rotation(yaw: float, pitch: float, roll: float = 0.0) -> np.ndarray:
     return about_z @ [[cp, 0, sp], [0, 1, 0], [-sp, 0, cp]] @ [[1, 0, 0], [0, cr, -sr], [0, sr, cr]]
 
 
-def bearing(point: np.ndarray) -> np.ndarray:
-    """Return the yaw and pitch that look at a point."""
-    x, y, z = point
-    return np.array([math.atan2(y, x), math.atan2(-z, math.hypot(x, y))])
+def turned(points: np.ndarray, pitch: np.ndarray, roll: np.ndarray) -> np.ndarray:
+    """Return `rotation(0, pitch, roll) @ points` for (3, ...) points, each with its own angles."""
+    x, y, z = points
+    y, z = y * np.cos(roll) - z * np.sin(roll), y * np.sin(roll) + z * np.cos(roll)
+    return np.array(
+        [x * np.cos(pitch) + z * np.sin(pitch), y, z * np.cos(pitch) - x * np.sin(pitch)]
+    )
+
+
+def bearing(points: np.ndarray) -> np.ndarray:
+    """Return the yaw and pitch that look at (3, ...) points."""
+    x, y, z = points
+    return np.array([np.arctan2(y, x), np.arctan2(-z, np.hypot(x, y))])
 
 
 def lagged(angles: np.ndarray, command: np.ndarray, elapsed_s: float, lag_s: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The person whom the simulated rig shows: the portrait, or a user's picture or video."""
+"""A user's own picture or video, for the simulated rig to show."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -8,7 +8,7 @@ from ..detection.detector import EyeDetector
 from ..files.pictures import PICTURE_SUFFIXES, read_picture
 from ..files.video import VideoReader
 from ..image.frame import Frame
-from .scene import Card, portrait
+from .scene import Card
 
 _FRAMES_TO_SEARCH = 100
 
@@ -23,8 +23,8 @@ def _first_card(frames: Iterator[Frame], source: str) -> Card:
 
 def card_source(source: str) -> Callable[[float], Card]:
     """Return the card by time. A video loops, and keeps the scale of the first face in it."""
-    if not source or Path(source).suffix.lower() in PICTURE_SUFFIXES:
-        card = _first_card(iter([read_picture(Path(source))]), source) if source else portrait()
+    if Path(source).suffix.lower() in PICTURE_SUFFIXES:
+        card = _first_card(iter([read_picture(Path(source))]), source)
         return lambda time: card
     card = _first_card((frame for frame, _ in VideoReader(source)), source)
 
