@@ -48,6 +48,7 @@ def pair(x, y=0.0, spacing=40):
         "My labels;;;;\n\nFile;Right X;right_y;left_x;left_y\né.png;1,5;2;41,5;2",
         'left_x\tleft_y\tright_x\tright_y\tfile\t\n 41.5 \t2\t1.5\t2\t"é.png"\t\n',
         f"{HEADER}\né.png,1.5,2,41.5,2\nnobody.png,,,,\n",
+        f"{HEADER},yaw,pitch\né.png,1.5,2,41.5,2,\u22125,NA\nnobody.png,NA,NA,nan,nan,,\n",
     ],
 )
 def test_spreadsheet_labels_read_like_clean_ones(tmp_path, text):

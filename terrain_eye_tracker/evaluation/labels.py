@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..person import EyePair, Gaze, Point
-from .sheets import Cells, LabelError, Sheet, number, read_text, whole_number
+from .sheets import Cells, LabelError, Sheet, is_given, number, read_text, whole_number
 
 EYE_COLUMNS = ("right_x", "right_y", "left_x", "left_y")
 HEAD_COLUMNS = ("head_x", "head_y", "head_size")
@@ -58,7 +58,7 @@ class Labelled:
 
 def _two(cells: Cells, first: str, second: str) -> Point | None:
     """Return two numbers that are given together or not at all."""
-    if not (cells.get(first) or cells.get(second)):
+    if not (is_given(cells, first) or is_given(cells, second)):
         return None
     return number(cells, first), number(cells, second)
 
@@ -73,7 +73,7 @@ def _face(cells: Cells) -> Labelled | None:
     size = number(cells, "head_size") if center else math.nan
     if size <= 0:
         raise ValueError(f"head_size must be above 0, not {size:g}")
-    gaze = _two(cells, "gaze_yaw", "gaze_pitch")
+    gaze, group = _two(cells, "gaze_yaw", "gaze_pitch"), cells.get("group", "")
     yaw, pitch, roll, both, left_lid, right_lid = (
         number(cells, name, math.nan) for name in (*_ANGLES, *_LIDS)
     )
@@ -90,7 +90,7 @@ def _face(cells: Cells) -> Labelled | None:
         left_openness=left_lid,
         right_openness=right_lid,
         subject=cells.get("subject", ""),
-        group=cells.get("group", ""),
+        group="glasses" if group.lower() == "glasses" else group,
         sure=bool(number(cells, "sure", 1)),
     )
 

@@ -1,5 +1,6 @@
 """Labelled picture sets: a folder with labels.csv, or BioID's .eye files."""
 
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,6 +40,11 @@ def labelled_clips(folder: Path) -> list[Path]:
     return sorted(path for path in videos if path.with_suffix(".csv").is_file())
 
 
+def _composed(path: Path) -> Path:
+    """Return a path with its accents spelt one way; macOS spells them another in file names."""
+    return Path(unicodedata.normalize("NFC", str(path)))
+
+
 def _in_folder(names: Iterable[str], folder: Path, pictures: set[Path]) -> dict[str, Path]:
     """Return the picture that each name means.
 
@@ -47,19 +53,19 @@ def _in_folder(names: Iterable[str], folder: Path, pictures: set[Path]) -> dict[
     """
     parts = {name: PurePosixPath(name).parts for name in names}
     choices = [
-        {name: folder.joinpath(*some[dropped:]) for name, some in parts.items()}
+        {name: _composed(folder.joinpath(*some[dropped:])) for name, some in parts.items()}
         for dropped in range(min(map(len, parts.values()), default=1) or 1)
     ]
     return max(choices, key=lambda paths: len(pictures & set(paths.values())))
 
 
 def _from_table(table: Path, pictures: list[Path]) -> list[tuple[Path, Example]]:
-    named, known = read_labels(table, "file"), set(pictures)
+    named, known = read_labels(table, "file"), {_composed(path): path for path in pictures}
     faces: dict[Path, list[Labelled]] = {}
-    for name, path in _in_folder(named, table.parent, known).items():
+    for name, path in _in_folder(named, table.parent, {*known}).items():
         if path not in known:
             raise LabelError(f"{table} names {name!r}, which is not a picture in {table.parent}")
-        faces.setdefault(path, []).extend(named[name])
+        faces.setdefault(known[path], []).extend(named[name])
     # A picture without a row has no face, unless it is one of our own drawings.
     meant = (path for path in pictures if path in faces or not is_marked(path))
     return [(table, Example(path, tuple(faces.get(path, ())))) for path in meant]

@@ -11,6 +11,8 @@ from typing import TypeVar
 Cells = dict[str, str]
 T = TypeVar("T")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_UNKNOWN = ("", "na", "nan")  # As R and NumPy write an empty cell.
+_AS_PYTHON = str.maketrans(",\N{MINUS SIGN}", ".-")
 
 
 class LabelError(ValueError):
@@ -27,13 +29,18 @@ def read_text(path: Path) -> str:
         raise LabelError(f"{path}: {error.strerror}") from error
 
 
+def is_given(cells: Cells, name: str) -> bool:
+    """Tell whether a cell holds anything."""
+    return cells.get(name, "").lower() not in _UNKNOWN
+
+
 def number(cells: Cells, name: str, blank: float | None = None) -> float:
     """Return a cell's number, or `blank` for an empty cell where that is allowed."""
     text = cells.get(name, "")
-    if not text and blank is not None:
+    if not is_given(cells, name) and blank is not None:
         return blank
     try:
-        value = float({"true": "1", "false": "0"}.get(text.lower(), text).replace(",", "."))
+        value = float({"true": "1", "false": "0"}.get(text.lower(), text).translate(_AS_PYTHON))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

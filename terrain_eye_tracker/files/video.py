@@ -82,6 +82,7 @@ class VideoReader:
             raise VideoError(f"{self._source}: {cause}")
         self._ffmpeg = ffmpeg = Ffmpeg(
             [
+                *("-filter_threads", "1"),
                 *("-max_pixels:v", str(VIDEO.pixels), "-protocol_whitelist", "file"),
                 *("-fflags", "+sortdts"),  # Reads an AVI by its index; else holes pass in silence.
                 *("-i", as_file(path), "-map", "0:V:0", "-vf", f"{missing_flip(path)},{_FILTERS}"),
