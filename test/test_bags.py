@@ -126,8 +126,11 @@ def test_a_recording_that_was_cut_off_gives_the_frames_it_has(tmp_path, storage,
     assert 8 <= frames(file) == frames(tmp_path / "bag") <= 14
 
 
-def test_depth_goes_with_its_frame_and_is_not_offered_as_the_camera(tmp_path):
+def test_depth_goes_with_its_frame_and_is_not_offered_as_the_camera(cli, tmp_path):
     record(tmp_path / "bag", ["/cam/image", "/cam/range"])
+    last = rows(cli("track", "bag", "--depth-topic", "/cam/range").stdout)[-1]
+    assert last["range_source"] == "depth"
+    assert float(last["center_z_m"]) == pytest.approx(0.7, abs=0.02)
     shots = list(open_source(str(tmp_path / "bag"), None, "cam/range", 30).shots)
     assert [shot.depth[0, 0] for shot in shots] == [700] * 8
     with pytest.raises(VideoError, match=r"--depth-topic: /cam/range$"):

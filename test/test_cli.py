@@ -206,7 +206,7 @@ def test_detects_table_is_its_folders_labels_and_corrections_are_kept(cli, tmp_p
     cli(*line)
     face, nobody = read_set(tmp_path / "my" / "set")
     assert face.path.name == "a\rb.png" and not nobody.faces
-    assert error(face.faces[0].eyes, TRUTH) < 0.05
+    assert error(face.faces[0].eyes, TRUTH) < 0.05 and face.faces[0].has_head
     table = tmp_path / "my" / "set" / "labels.csv"
     table.write_bytes(corrected := table.read_bytes().replace(b'",0,', b'",1,'))
     assert "corrections" in cli(*line, status=2).stderr

@@ -249,3 +249,17 @@ def test_a_turned_or_mirrored_cameras_labels_are_not_swapped(tmp_path, rotation,
     assert read_set(tmp_path, Settings(rotation=rotation, mirrored=mirrored))[0].faces
     with pytest.raises(LabelError, match="swapped"):
         read_set(tmp_path, Settings(rotation=rotation, mirrored=not mirrored))
+
+
+def test_evaluate_scores_heads_gaze_and_lids(cli, tmp_path):
+    image, truth = show(100, 80, 45, onto=wall((200, 200)))
+    write_picture(tmp_path / "s" / "a.png", image)
+    write_picture(tmp_path / "s" / "b.png", wall((200, 200)))
+    (tmp_path / "s" / "labels.csv").write_text(
+        f"{HEADER},head_x,head_y,head_size,yaw,pitch,roll,gaze_yaw,gaze_pitch,left_openness\n"
+        f"a.png,{cells(truth)},100,80,45,0,0,0,0,0,0.3\nb.png,,,,,100,80,45,70,0,0,,,\n"
+    )
+    printed = " ".join(cli("evaluate", "s", "--follow").stdout.split())
+    for row in ("| s: under 45 | 1 | 100.0 |", "| s: beyond 60 | 1 | 0.0 | |"):
+        assert printed.count(row) == 2  # Found, and followed.
+    assert printed.count("| s | 1 | 100.0 |") >= 2  # Gaze measured, and the lid called open.

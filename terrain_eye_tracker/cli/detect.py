@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..detection.detector import EyeDetector
 from ..detection.pits import pits_of
-from ..drawing.overlay import draw_pairs, draw_terrain
+from ..drawing.overlay import draw_faces, draw_terrain
 from ..files.marks import is_marked
 from ..files.pictures import check_picture_name, pictures_in, read_picture, write_picture
 from ..files.tables import DETECT_COLUMNS, Row, detection_rows
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="most pairs a picture (default: all)",
     )
     where = "here: a picture, or a folder for several"
-    parser.add_argument("--annotate", type=Path, metavar="PATH", help=f"draw the eyes {where}")
+    parser.add_argument("--annotate", type=Path, metavar="PATH", help=f"draw the faces {where}")
     parser.add_argument(
         "--terrain", type=Path, metavar="PATH", help=f"draw terrain and pits {where}"
     )
@@ -62,14 +62,15 @@ def _detect(
     path, annotated, terrain = job
     try:
         frame = read_picture(path)
-        pairs = _detector(settings).detect(frame, most)
+        detector = _detector(settings)
+        found = [(pair, detector.measure(frame, pair)) for pair in detector.detect(frame, most)]
         if annotated:
-            write_picture(annotated, draw_pairs(frame, pairs), marked=True)
+            write_picture(annotated, draw_faces(frame, found, settings.mirrored), marked=True)
         if terrain:
             _write_terrain(terrain, frame)
     except (ValueError, OSError) as error:
         return str(error)
-    return detection_rows(str(path), [(pair, None) for pair in pairs])
+    return detection_rows(str(path), found)
 
 
 def _lost(job: tuple[Path, Path | None, Path | None], cause: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..drawing.overlay import draw_result
 from ..evaluation.timeline import Timeline
 from ..files.pictures import check_figure_name, write_figure
-from ..files.shots import Shot, is_bag_part, is_frame
+from ..files.shots import is_bag_part, is_frame
 from ..files.sources import Source, open_source
 from ..files.tables import TRACK_COLUMNS, Row, tracking_rows
 from ..files.video import USUAL_FPS, VideoWriter, check_video_name, is_camera
@@ -110,7 +110,7 @@ def _follow(
                 result = TrackResult(State.NO_IMAGE, Reason.BAD_IMAGE)
             else:
                 camera = cameras.of(shot.info, frame)
-                result = tracker.update(frame, shot.stamp, camera, **_depth(shot), arrival=arrival)
+                result = tracker.update(frame, shot.stamp, camera, shot.depth, arrival=arrival)
             if bag:
                 bag.write(shot, result)
             if video and isinstance(frame, Frame):
@@ -119,10 +119,6 @@ def _follow(
             emit(list(tracking_rows(job.source, index, shot.stamp, result)))
     if bad:
         raise ImageError(f"{job.source}: {len(bad)} bad images; the first is {bad[0]}")
-
-
-def _depth(shot: Shot) -> dict:
-    return {} if shot.depth is None else {"depth": shot.depth}
 
 
 def _plot(job: _Job, timeline: Timeline | None) -> list[str]:

@@ -82,12 +82,3 @@ def draw_terrain(labels: np.ndarray, pits: np.ndarray) -> np.ndarray:
         cv2.rectangle(image, (x, y - 3), (x + 12, y - 15), colour, -1)
         caption(image, label.name.lower().replace("_", " "), (x + 16, y), (235, 235, 235), 0.42)
     return image
-
-
-def draw_pairs(frame: Frame, pairs: Sequence[EyePair]) -> np.ndarray:
-    """Return the picture with a ring on each eye."""
-    image = frame.bgr()
-    for pair in pairs:
-        for eye in (pair.left, pair.right):
-            ring(image, eye, max(3, 0.17 * pair.spacing), STATE_COLOURS[State.TRACKING])
-    return image

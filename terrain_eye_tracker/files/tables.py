@@ -59,11 +59,11 @@ def _face_cells(face: Face | Person) -> Row:
     return row | _eye_cells(face.right_eye, _OPENNESS[1], _RIGHT)
 
 
-def detection_rows(file: str, found: Sequence[tuple[EyePair, Face | None]]) -> list[Row]:
+def detection_rows(file: str, found: Sequence[tuple[EyePair, Face]]) -> list[Row]:
     """Return a row for each face, or one with empty cells if there is nobody."""
     empty = dict.fromkeys(DETECT_COLUMNS) | {"file": file}
     return [
-        empty | {"face": index} | _pair_cells(pair) | (_face_cells(face) if face else {})
+        empty | {"face": index} | _pair_cells(pair) | _face_cells(face)
         for index, (pair, face) in enumerate(found)
     ] or [empty]
 

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
 
-from ..person import Vector
 from .settings import CameraSettings
 from .topics import is_rectified
 
@@ -15,14 +14,6 @@ _UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
 _COEFFICIENTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (5, 8, 12, 14), "equidistant": (4,)}
 # OpenCV 5 merged the iterating variant into the plain one.
 _undistort: Any = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
-
-
-class EyePoints(NamedTuple):
-    """A person's eyes in metres."""
-
-    left: Vector
-    right: Vector
-    center: Vector
 
 
 @dataclass(frozen=True)
