@@ -1,19 +1,26 @@
-"""CPU time, delivery and delay through the nodes. Each function yields table rows."""
+"""CPU time, delivery and delay through the nodes. Each measure yields table rows.
+
+python -m benchmarks.speed_ros
+"""
 
 import sys
 import time
 from itertools import cycle, islice
 
 import numpy as np
+from sensor_msgs.msg import Image
+from visualization_msgs.msg import MarkerArray
 
-from benchmarks.data import frames_of
+from benchmarks.data import frames_of, parser_for
 from benchmarks.speed_python import versus
+from terrain_eye_tracker.evaluation.reports import table
 from terrain_eye_tracker.files.pictures import pictures_in, read_picture
 from terrain_eye_tracker.image.encodings import stamp_seconds
-from terrain_eye_tracker.ros.harness import Harness, cpu_seconds
-from terrain_eye_tracker.simulation.frames import panned, to_yuy2
+from terrain_eye_tracker.ros.harness import Harness, cpu_seconds, memory_mb, values
+from terrain_eye_tracker.simulation.frames import panned, show, to_yuy2, wall
 
-SECONDS = 10
+SECONDS = 8
+READ = ("eyes/head", "eyes/gaze", "eyes/status")
 
 
 def yuy2(ros, images):
@@ -27,6 +34,16 @@ def person(ros, data, size=(640, 480)):
     return messages + messages[::-1]
 
 
+def portraits(ros, people):
+    """Return a loop of one to eight portraits, which all sway."""
+    images = [wall() for _ in range(60)]
+    for step, image in enumerate(images):
+        for index in range(people):
+            sway = 6 * np.sin(2 * np.pi * step / len(images) + index)
+            show(80 + 160 * (index % 4) + sway, 100 + 240 * (index // 4), 34, onto=image)
+    return yuy2(ros, images)
+
+
 def core_share(ros, nodes, camera, messages):
     """Return the percentage of one core that processes use on a 30 Hz stream, after a warm-up."""
     ros.until(camera.get_subscription_count)
@@ -37,18 +54,54 @@ def core_share(ros, nodes, camera, messages):
 
 
 def cost(data):
-    shares = {}
+    shares, memory = {}, {}
     for kind in ("ours", "mediapipe", "empty"):
         with Harness() as ros:
             peer = [sys.executable, "-m", "benchmarks.peer_node", kind]
             nodes = ros.start_pair() if kind == "ours" else [ros.run(peer)]
-            points = ros.listen("eyes/left")
+            heard = [ros.listen(topic) for topic in (READ if kind == "ours" else ["eyes/left"])]
             shares[kind] = core_share(ros, nodes, ros.camera(), person(ros, data))
-            assert kind == "empty" or len(points) > 30 * SECONDS, f"{kind} did not track"
-    yield versus(
-        "Both nodes tracking, 30 Hz YUY2", shares["ours"], shares["mediapipe"], "% of a core"
-    )
+            memory[kind] = sum(memory_mb(node.pid) for node in nodes)
+            tracked = min(map(len, heard)) > 20 * SECONDS
+            assert kind == "empty" or tracked, f"{kind} did not track"
+    job = "Both nodes, with head, gaze and status read, 30 Hz YUY2"
+    yield versus(job, shares["ours"], shares["mediapipe"], "% of a core")
     yield ["An empty rclpy subscriber, the floor", f"{shares['empty']:.3g} % of a core", "", ""]
+    yield ["Both nodes' memory", f"{memory['ours']:.0f} MB", f"{memory['mediapipe']:.0f} MB", ""]
+
+
+class DepthCamera:
+    """A camera that sends a flat depth image with each colour one."""
+
+    def __init__(self, ros, range_mm):
+        self._colour, self._depth = ros.camera(), ros.camera("depth")
+        self._message = ros.image(np.full((480, 640), range_mm, np.uint16), "16UC1")
+        self.get_subscription_count = self._depth.get_subscription_count
+
+    def publish(self, message):
+        self._message.header = message.header
+        self._depth.publish(self._message)
+        self._colour.publish(message)
+
+
+def features(data):
+    """Each row adds one thing to the first."""
+    looking = {"eyes/debug_image": Image, "eyes/markers": MarkerArray}
+    for job, people, parameters, also in (
+        ("one portrait", 1, {}, {}),
+        ("eight portraits", 8, {"max_people": 8}, {}),
+        ("one portrait with depth", 1, {"depth_topic": "depth"}, {}),
+        ("one portrait, overlay and markers read", 1, {}, looking),
+    ):
+        with Harness() as ros:
+            nodes, (*_, statuses) = ros.start_pair(**parameters), map(ros.listen, READ)
+            for topic, kind in also.items():
+                ros.listen(topic, kind, 1, lambda message: None)
+            camera = DepthCamera(ros, 950) if "depth_topic" in parameters else ros.camera()
+            share = core_share(ros, nodes, camera, portraits(ros, people))
+            last = next(each for each in reversed(statuses) if values(each)["track_id"] != "0")
+            outcome = f"{len(last.status)} followed, by {values(last)['range_source']}"
+            yield [f"Both nodes, {job}", f"{share:.3g} % of a core", "", outcome]
 
 
 def empty_room(data):
@@ -105,3 +158,11 @@ def start_up(data):
         "",
         f"{max(times):.2f} s at worst",
     ]
+
+
+MEASURES = (cost, features, empty_room, delivery, start_up)
+
+if __name__ == "__main__":
+    folder = parser_for(__doc__).parse_args().data
+    rows = [row for measure in MEASURES for row in measure(folder)]
+    print(table(["Job", "Ours", "MediaPipe", "Result"], rows))

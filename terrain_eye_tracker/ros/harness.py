@@ -140,6 +140,8 @@ class Harness:
             if act:
                 act()
             self.spin(period_s)
+            # On a busy machine, catch up with what has been heard before sending more.
+            self._executor.spin_until_future_complete(self._executor.create_task(int), timeout_s)
 
     def play(self, camera: Any, messages: Iterable[Any], rate_hz: float) -> list[tuple[int, int]]:
         """Publish messages at a rate, stamping each as it leaves; return their stamps."""

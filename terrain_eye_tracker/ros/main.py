@@ -3,13 +3,13 @@
 import os
 import signal
 import sys
+import threading
 from importlib import import_module
 
 from ..threads import use_one_thread
 from .environment import large_image_variables
 
 _STOP = {signal.SIGINT, signal.SIGTERM}
-_POLL_S = 0.2
 
 
 def run(name: str) -> int:
@@ -39,16 +39,19 @@ def run(name: str) -> int:
     executor = new_executor()
     stopped: Future = Future()
 
-    def look_for_signal() -> None:
-        """A timer gets its turn even in an overloaded executor, where a timeout never comes."""
-        if signal.sigpending() & _STOP and not stopped.done():
-            stopped.set_result(None)
+    def wait_for_signal() -> None:
+        """A thread costs nothing while it waits, and is heard however busy the executor is."""
+        signal.sigwait(_STOP)
+        stopped.set_result(None)
+        executor.wake()
 
-    node.every(_POLL_S, look_for_signal)
     executor.add_node(node)
+    waiter = threading.Thread(target=wait_for_signal, daemon=True)
+    waiter.start()
     try:
         while not stopped.done():  # With no timeout, the events executor spins hot and deaf.
             executor.spin_until_future_complete(stopped, timeout_sec=86400.0)
+        waiter.join()
         node.stop()
     finally:
         executor.shutdown()

@@ -24,11 +24,13 @@ class DetectorNode(SettingsNode):
         self._answers = self.create_publisher(PolygonStamped, "eyes/detections", 5)
         name = "eyes/search_image"
         # The tracker's requests are always raw, whatever a shared parameter file says.
-        alone = self.resolve_topic_name(name) != self.resolve_topic_name(name, only_expand=True)
+        alone = self._alone = self.resolve_topic_name(name) != self.resolve_topic_name(
+            name, only_expand=True
+        )
         transport = self.settings(InputSettings).image_transport if alone else "raw"
         self._images = ImageInput(self, name, transport, self._on_image)
         self._unread = False
-        self.every(0.25, self._refresh)
+        self.every(0.25 if alone else 2.0, self._refresh)
 
     def apply(self, changed: Declared) -> None:
         if isinstance(changed, DetectorSettings):
@@ -44,7 +46,7 @@ class DetectorNode(SettingsNode):
             self._images.refresh()
 
     def _on_image(self, message: Any) -> None:
-        self._unread = not self._answers.get_subscription_count()
+        self._unread = self._alone and not self._answers.get_subscription_count()
         if self._unread:
             return
         most = self.settings(AnswerSettings).max_pairs or None

@@ -29,7 +29,7 @@ from .base import SettingsNode
 if TYPE_CHECKING:
     from ..topics.humans import Humans
 
-_TICK_S = 0.2
+_TICK_S, _TICKS_A_SECOND = 0.2, 5
 _NO_IMAGE_S = 0.7
 _HINT_AFTER_S = 3.0
 _FROZEN = "the camera repeats one picture with one stamp; restart its driver"
@@ -60,8 +60,8 @@ class TrackerNode(SettingsNode):
         self._arrived_at = time.monotonic()
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.create_service(SetBool, "~/enable", self._on_enable)
-        self.every(_TICK_S, self._watch)
-        self.every(1.0, lambda: self._health.report(self._result.state, self._summary()))
+        self._ticks = 0
+        self.every(_TICK_S, self._tick)
         backward = JumpThreshold(min_forward=None, min_backward=Duration(seconds=-0.05))
         self._jumps = self.get_clock().create_jump_callback(
             backward, post_callback=lambda jump: self._reset()
@@ -150,9 +150,17 @@ class TrackerNode(SettingsNode):
     def _header_now(self) -> Header:
         return Header(stamp=self.get_clock().now().to_msg(), frame_id=self._frame_id)
 
-    def _watch(self) -> None:
-        """Speak for the tracker while no frame does."""
+    def _tick(self) -> None:
+        """One timer does all the rounds, since waking up is most of their cost."""
+        self._ticks = (self._ticks + 1) % _TICKS_A_SECOND
         self._outputs.repeat_flags()
+        if not self._ticks:
+            self._health.report(self._result.state, self._summary())
+        if not self._ticks or time.monotonic() - self._arrived_at > _TICK_S / 2:
+            self._watch()
+
+    def _watch(self) -> None:
+        """Look after the subscriptions, and speak for the tracker while no frame does."""
         if not self._enabled:
             self._publish(self._header_now(), TrackResult(State.SEARCHING, Reason.DISABLED))
             return

@@ -61,7 +61,7 @@ def to_frame(message: RawImage | RawCompressedImage) -> Frame:
 
 
 def to_image(pixels: np.ndarray, header: Header, encoding: str = "") -> Image:
-    """Return uint8 pixels as a message; grey and BGR need no `encoding`."""
+    """Return pixels as a message; 8-bit grey and BGR need no `encoding`."""
     data = array.array("B")
     data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
     height, width = pixels.shape[:2]

@@ -6,9 +6,9 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from ...messages.results import status
+from ...messages import cdr
+from ...messages.results import DIAGNOSTICS, status
 from ...person import State
-from .conversion import make
 from .subscriptions import ImageInput
 
 
@@ -23,8 +23,9 @@ class Health:
 
     def processed(self, cost_s: float, stamp: float) -> None:
         """Note a frame's processing time and stamp."""
+        if not self._costs:  # Reading the ROS clock is slow enough to do only once a report.
+            self._age_s = self._node.get_clock().now().nanoseconds * 1e-9 - stamp
         self._costs.append(cost_s)
-        self._age_s = self._node.get_clock().now().nanoseconds * 1e-9 - stamp
 
     def report(self, state: State, notes: dict[str, object]) -> None:
         """Publish and start a new period."""
@@ -39,8 +40,10 @@ class Health:
             "processing_max_ms": f"{1e3 * max(costs):.2f}",
             "frame_age_ms": f"{1e3 * self._age_s:.1f}",
         }
-        header = Header(stamp=self._node.get_clock().now().to_msg())
-        name = f"{self._node.get_fully_qualified_name()}: eyes"
-        report = status(make, header, name, state, values | notes)
-        self._publisher.publish(DiagnosticArray(header=header, status=[report]))
+        if self._publisher.get_subscription_count():
+            header = Header(stamp=self._node.get_clock().now().to_msg())
+            name = f"{self._node.get_fully_qualified_name()}: eyes"
+            report = status(cdr.write, header, name, state, values | notes)
+            data = cdr.write(DIAGNOSTICS, header=header, status=[report])
+            self._publisher.publish(cdr.LITTLE_ENDIAN + data)
         self._since, self._counted, self._costs = now, counted, []

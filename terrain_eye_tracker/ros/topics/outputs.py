@@ -7,9 +7,17 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, Header
 from visualization_msgs.msg import MarkerArray
 
-from ...messages.results import LATCHED_TOPICS, RESULT_TOPICS, TRANSFORMS, flags, result_messages
+from ...messages import cdr
+from ...messages.results import (
+    BOOL,
+    LATCHED_TOPICS,
+    RESULT_TOPICS,
+    TRANSFORMS,
+    flags,
+    result_messages,
+)
 from ...person import TrackResult
-from .conversion import make, message_type
+from .conversion import message_type
 from .markers import markers
 
 
@@ -42,8 +50,10 @@ class Outputs:
         """Publish a result. Without a frame behind it, there is only a state to tell."""
         topics = self._results if of_a_frame else ["eyes/status"]
         read = [topic for topic in topics if self._results[topic].get_subscription_count()]
-        for topic, message in result_messages(make, read, header, result, notes, self._frame_name):
-            self._results[topic].publish(message)
+        for topic, data in result_messages(
+            cdr.write, read, header, result, notes, self._frame_name
+        ):
+            self._results[topic].publish(cdr.LITTLE_ENDIAN + data)
         self._send_flags(dict(flags(result).items() - self._flags.items()))
         if header.frame_id and self._markers.get_subscription_count():
             self._markers.publish(markers(header, result))
@@ -60,4 +70,4 @@ class Outputs:
     def _send_flags(self, values: dict[str, bool]) -> None:
         for topic, value in values.items():
             self._flags[topic] = value
-            self._latched[topic].publish(Bool(data=value))
+            self._latched[topic].publish(cdr.LITTLE_ENDIAN + cdr.write(BOOL, data=value))
