@@ -67,14 +67,21 @@ def test_encodings_bad_frames_and_sizes_mid_stream(ros):
 def test_compressed_images_from_a_turned_and_mirrored_camera(ros):
     remap = ("-r", "image_raw:=front/image")
     ros.start_pair(*remap, image_transport="compressed", rotation=180, mirrored=True)
+    overlay = ros.listen("eyes/debug_image", Image, 1)
     stream = Stream(ros, ros.camera("front/image/compressed", kind=CompressedImage))
     lefts, rights = ros.listen("eyes/left"), ros.listen("eyes/right")
     picture = show(450, 150)[0][::-1]  # Upside down, then mirrored.
+
+    def coloured():
+        shown = np.reshape(overlay[-1].data, (-1, 3)).astype(int) if overlay else np.zeros((1, 3))
+        return np.mean(shown[:, 2] > shown[:, 0] + 30) > 0.03  # Skin, hair and an orange suit.
+
     for kind in ("png", "jpeg"):
         data = array.array("B", cv2.imencode(f".{kind}", picture)[1].tobytes())
         stream.until(CompressedImage(format=kind, data=data), state="TRACKING")
     ros.until(
-        lambda: lefts and rights, lambda: stream.send(CompressedImage(format=kind, data=data))
+        lambda: lefts and rights and coloured(),
+        lambda: stream.send(CompressedImage(format=kind, data=data)),
     )
     assert lefts[-1].point.x < rights[-1].point.x < 0 < lefts[-1].point.y
     assert "cut off" in stream.once(CompressedImage(format="jpeg", data=data[:5000]))["detail"]
@@ -117,7 +124,7 @@ def test_the_overlay_and_the_status_tell_when_frames_are_absent_or_frozen(ros):
     freeze = stamped(77)
     shows("NO_IMAGE")
     shows("TRACKING", lambda: stream.send(face))
-    assert "one picture" in stream.until(face, freeze, state="NO_IMAGE")["detail"]
+    assert "one picture" in stream.until(face, freeze, state="NO_IMAGE", reason="frozen")["detail"]
     shows("NO_IMAGE", lambda: stream.send(face, freeze))
     shows("TRACKING", lambda: stream.send(face))
     shows("NO_IMAGE")
@@ -127,12 +134,9 @@ def test_the_overlay_and_the_status_tell_when_frames_are_absent_or_frozen(ros):
 def test_a_second_publisher_is_named(ros):
     ros.start_pair()
     stream, second = Stream(ros), ros.camera()
-    ros.until(
-        lambda: stream.heard and "2 publishers" in values(stream.heard[-1]).get("detail", ""),
-        lambda: stream.send(wall()),
-    )
+    assert "2 publishers" in stream.until(wall(), reason="many_cameras")["detail"]
     ros.node.destroy_publisher(second)
-    ros.until(lambda: "detail" not in values(stream.heard[-1]), lambda: stream.send(wall()))
+    assert "detail" not in stream.until(wall(), reason="no_face")
 
 
 def test_qos_overrides_are_obeyed_or_refused(ros):

@@ -1,5 +1,6 @@
 """The tracker and detector as separate processes, on real rclpy."""
 
+import functools
 import itertools
 import signal
 import time
@@ -16,8 +17,7 @@ from terrain_eye_tracker.simulation.frames import show, to_yuy2, wall
 pytest.importorskip("rclpy", reason="needs ROS 2 or its wheels (make setup)")
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PolygonStamped
-from rcl_interfaces.srv import DescribeParameters, SetParameters
-from rclpy.parameter import Parameter
+from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool
@@ -190,12 +190,7 @@ def test_parameters_are_described_checked_and_live(ros, tmp_path):
         ros.until(lambda: len(centres) > 3, lambda: stream.send(FACE))
         return centres[-1].point.z
 
-    def refusal(name, value):
-        request = SetParameters.Request(
-            parameters=[Parameter(name, value=value).to_parameter_msg()]
-        )
-        return ros.call(SetParameters, "tracker_node/set_parameters", request).results[0].reason
-
+    refusal = functools.partial(ros.set_parameter, "tracker_node")
     assert range_m() == pytest.approx(320 * 0.063 / 60, rel=0.04)
     assert "did you mean 'max_people'" in ros.log(tracker)
     assert not refusal("field_of_view_deg", 60)

@@ -11,6 +11,8 @@ from typing import IO, Any
 
 import numpy as np
 import rclpy
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -165,3 +167,9 @@ class Harness:
             if answer.done():
                 break
         return answer.result()
+
+    def set_parameter(self, node: str, name: str, value: Any) -> str:
+        """Set a running node's parameter, and return why it was refused, if it was."""
+        change = Parameter(name, value=value).to_parameter_msg()
+        request = SetParameters.Request(parameters=[change])
+        return self.call(SetParameters, f"{node}/set_parameters", request).results[0].reason

@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...geometry.topics import is_camera_topic
 from .arguments import LaunchError
 
 _RAW, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-_OWN_IMAGES = ("eyes/debug_image", "eyes/search_image", "/cropped", "/aligned")
 _DEPTH, _GREY = ("16uc1", "32fc1"), ("mono", "8uc1")
 _TRANSFORMS_READ = 100
 
@@ -29,7 +29,7 @@ class Recording(NamedTuple):
     def camera(self, wanted: str, transport: str) -> str:
         """Return the `wanted` topic or else the only camera's, or raise `LaunchError`."""
         usable = [name for name in self.images if not self._is_depth(name)]
-        found = [name for name in usable if not name.endswith(_OWN_IMAGES)]
+        found = [name for name in usable if is_camera_topic(name)]
         if wanted:
             chosen = [name for name in usable if name in (wanted, f"{wanted}/compressed")]
         else:  # A depth camera's infrared pictures are no rival to its colour ones.
@@ -60,7 +60,7 @@ class Recording(NamedTuple):
         return self.images[name].encoding.lower().startswith(encodings)
 
     def _is_depth(self, name: str) -> bool:
-        named_so = "depth" in name.lower() and self._has(name, ("mono16",))
+        named_so = not is_camera_topic(name) and self._has(name, ("mono16",))
         return named_so or self._has(name, _DEPTH) or name.endswith("/compressedDepth")
 
 

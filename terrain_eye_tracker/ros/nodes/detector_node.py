@@ -51,7 +51,8 @@ class DetectorNode(SettingsNode):
             return
         most = self.settings(AnswerSettings).max_pairs or None
         try:
-            pairs = self._detector.detect(to_frame(message), most)
+            frame, detector = to_frame(message), self._detector
+            pairs = detector.detect(frame, most) if self._alone else detector.search(frame)[:most]
         except ImageError as error:
             self.get_logger().error(f"Bad image: {error}", throttle_duration_sec=10)
             pairs = []

@@ -18,6 +18,7 @@ from ...tracking.tracker import EyeTracker
 from ..settings import KNOWN_NAMES, InputSettings, RequestSettings, RobotSettings
 from ..topics.calibration import Calibration
 from ..topics.conversion import to_frame
+from ..topics.depth import DepthInput
 from ..topics.freezing import Freezing
 from ..topics.health import Health
 from ..topics.outputs import Outputs
@@ -49,7 +50,8 @@ class TrackerNode(SettingsNode):
         # Inputs come first, so that the camera finds them while the rest is made.
         self._images = ImageInput(self, "image_raw", transport, self._on_image)
         self._searches = Searches(self, self._tracker.adopt)
-        self._inputs = [self._images]
+        self._depth = DepthInput(self, robot.depth_topic) if robot.depth_topic else None
+        self._inputs = [self._images, *([self._depth.images] if self._depth else [])]
         self._calibration = Calibration(self, self._images.topic)
         self._humans = self._start_humans() if robot.hri else None
         self._frame_prefix = f"{self.get_namespace()}/".lstrip("/")
@@ -60,6 +62,7 @@ class TrackerNode(SettingsNode):
         self._arrived_at = time.monotonic()
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.create_service(SetBool, "~/enable", self._on_enable)
+        self.create_service(Trigger, "~/calibrate_gaze", self._on_calibrate_gaze)
         self._ticks = 0
         self.every(_TICK_S, self._tick)
         backward = JumpThreshold(min_forward=None, min_backward=Duration(seconds=-0.05))
@@ -96,7 +99,7 @@ class TrackerNode(SettingsNode):
         self._arrived_at, self._frame_id = started, header.frame_id
         if self._freezing.notice(message, started):
             self._warn(_FROZEN)
-            self._publish(header, TrackResult(State.NO_IMAGE, Reason.BAD_IMAGE), detail=_FROZEN)
+            self._publish(header, TrackResult(State.NO_IMAGE, Reason.FROZEN), detail=_FROZEN)
             return
         can_search = self._searches.ready(self.settings(RequestSettings).search_timeout_s)
         try:
@@ -110,7 +113,8 @@ class TrackerNode(SettingsNode):
         if self._tracker.starts_afresh(frame, stamp):
             self._searches.forget()
         camera = self._calibration.camera((frame.width, frame.height), self._tracker.settings)
-        result = self._tracker.follow(frame, stamp, camera, arrival=started)
+        depth = self._depth.beside(header) if self._depth else None
+        result = self._tracker.follow(frame, stamp, camera, depth, arrival=started)
         if can_search and self._tracker.claim_search():
             self._searches.ask(frame, header)
         self._publish(header, self._with_cause(result), frame, self._images.crowding)
@@ -122,6 +126,7 @@ class TrackerNode(SettingsNode):
             return result._replace(reason=Reason.NO_DETECTOR)
         if not result.eyes and self._images.crowding:
             self._warn(self._images.crowding)
+            return result._replace(reason=Reason.MANY_CAMERAS)
         return result
 
     def _publish(
@@ -131,13 +136,15 @@ class TrackerNode(SettingsNode):
         notes = self._notes() | ({"detail": detail} if detail else {})
         of_a_frame = result.reason not in (Reason.NO_FRAMES, Reason.DISABLED)
         self._outputs.publish(header, result, notes, of_a_frame)
+        mirrored = self._tracker.settings.mirrored
         if self._humans:
-            self._humans.publish(header, result, frame, self._tracker.settings.mirrored)
-        self._overlay.show(header, frame, result, "" if result.eyes else detail)
+            self._humans.publish(header, result, frame, mirrored)
+        self._overlay.show(header, frame, result, "" if result.eyes else detail, mirrored)
 
     def _notes(self) -> dict[str, object]:
         detector = "missing" if self._searches.missing else "ok"
-        return {"geometry": self._calibration.source, "detector": detector}
+        depth = {"depth": self._depth.condition} if self._depth else {}
+        return {"geometry": self._calibration.source, "detector": detector, **depth}
 
     def _summary(self) -> dict[str, object]:
         return {"reason": self._result.reason.value} | self._notes()
@@ -195,4 +202,18 @@ class TrackerNode(SettingsNode):
             self._reset()
             self._watch()
         response.success, response.message = True, "enabled" if request.data else "disabled"
+        return response
+
+    def _on_calibrate_gaze(
+        self, request: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        try:
+            if self._result.state is State.NO_IMAGE:
+                raise ValueError(f"there is no image ({self._result.reason.value})")
+            yaw, pitch = self._tracker.calibrate_gaze()
+        except ValueError as error:
+            response.success, response.message = False, str(error)
+        else:
+            response.success = True
+            response.message = f"removed {yaw:.1f} degrees of yaw and {pitch:.1f} of pitch"
         return response

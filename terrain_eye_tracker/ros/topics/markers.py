@@ -10,6 +10,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ...drawing.overlay import STATE_COLOURS
+from ...drawing.people import CONTACT_COLOUR
 from ...geometry.rotations import gaze_orientation, head_orientation
 from ...messages.results import pose
 from ...person import Person, TrackResult, Vector
@@ -17,11 +18,14 @@ from .conversion import make
 
 _EYEBALL_M, _AXIS_M, _GAZE_M = 0.024, 0.1, 0.3
 _LIFETIME = Duration(nanosec=500_000_000)  # They fade by themselves if the tracker dies.
-_COLOURS = {
-    state: ColorRGBA(r=red / 255, g=green / 255, b=blue / 255, a=1.0)
-    for state, (blue, green, red) in STATE_COLOURS.items()
-}
-_WHITE, _CONTACT = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0), ColorRGBA(r=1.0, g=0.3, b=0.9, a=1.0)
+
+
+def _colour(blue: int, green: int, red: int) -> ColorRGBA:
+    return ColorRGBA(r=red / 255, g=green / 255, b=blue / 255, a=1.0)
+
+
+_COLOURS = {state: _colour(*colour) for state, colour in STATE_COLOURS.items()}
+_WHITE, _CONTACT = _colour(255, 255, 255), _colour(*CONTACT_COLOUR)
 _AXES = {
     "points": [end for axis in "xyz" for end in (Point(), Point(**{axis: _AXIS_M}))],
     "colors": [ColorRGBA(a=1.0, **{part: 1.0}) for part in "rrggbb"],

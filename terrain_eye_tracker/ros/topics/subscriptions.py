@@ -8,6 +8,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
+from ...geometry.topics import is_camera_topic
 from ...image.frame import ImageError
 from .wire import read_image
 
@@ -138,7 +139,7 @@ class ImageInput:
             name
             for name, types in self._node.get_topic_names_and_types()
             if _IMAGE_TYPES & set(types) and self._node.count_publishers(name)
-            if name != self.topic and not name.endswith(("eyes/search_image", "eyes/debug_image"))
+            if name != self.topic and is_camera_topic(name)
         ]
         listed = ", ".join(others) or "none"
         return f"no images on {self.topic}; image topics with a publisher: {listed}"
