@@ -71,3 +71,18 @@ def glancing(share):
         for u, v in (eyes.left, eyes.right)
     )
     return Card(cv2.remap(picture, x - np.float32(slide) * pull, y, cv2.INTER_LINEAR), eyes)
+
+
+def stranger():
+    """Another face: the portrait mirrored, with everything but the eyes drawn out of shape."""
+    picture, eyes = head()
+    y, x = np.mgrid[: picture.shape[0], : picture.shape[1]].astype(np.float32)
+    middle, level = eyes.center
+    below = np.clip((y - level - 6) / 25, 0, 1)
+    above = np.clip((level - 5 - y) / 8, 0, 1)
+    across = middle - (x - middle) * (1 + 0.18 * below)
+    down = y - 9 * below + 4 * above
+    return Card(
+        cv2.remap(picture, across, down, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE),
+        EyePair((eyes.left[0], eyes.right[1]), (eyes.right[0], eyes.left[1])),
+    )

@@ -24,7 +24,6 @@ _COMMANDS = {
 _OPTIONAL = {
     "rosbags": "rosbags",
     "torch": "torch",
-    "torch": "torch",
     "tqdm": "tqdm",
     "skimage": "scikit-image",
     "matplotlib": "matplotlib",

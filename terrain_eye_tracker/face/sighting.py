@@ -1,6 +1,7 @@
 """What one frame shows of a face, still in the picture's terms."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..image.frame import Frame
@@ -44,7 +45,7 @@ def eyes_in_sight(
     look: EyeLook,
     head: HeadPose,
     stretch: complex,
-    extra: tuple[float, float] = (0.0, 0.0),
+    extra: Sequence[float] = (0.0, 0.0),
 ) -> tuple[bool, bool]:
     """Tell which eyes the network and the mixture accept, with `extra` odds, on this head."""
     first, second = (

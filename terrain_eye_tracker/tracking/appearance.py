@@ -1,7 +1,6 @@
 """A head's terrain: to carry it while its eyes are hidden, and to tell it from another's."""
 
 import math
-from collections.abc import Iterable
 from functools import cache, cached_property
 
 import cv2
@@ -126,10 +125,10 @@ class Gallery:
         if len(self._looks) > _MOST_LOOKS:
             del self._looks[next(iter(self._looks))]
 
-    def likeness(self, look: Look, also: Iterable[Look] = ()) -> float | None:
+    def likeness(self, look: Look) -> float | None:
         """Return the best likeness to the looks turned most alike; None if none is comparable."""
         near = sorted(
             filter(look.comparable, self._looks.values()),
             key=lambda own: own.head.turn_from(look.head),
         )
-        return max((look.likeness(own) for own in (*near[:_MOST_COMPARED], *also)), default=None)
+        return max((look.likeness(own) for own in near[:_MOST_COMPARED]), default=None)

@@ -19,7 +19,7 @@ def within_reach(look: Look, track: Track, now: float) -> bool:
 def claim_of_coasting(look: Look, track: Track, now: float) -> float:
     """Return how well a head fits a person who was there a moment ago; 0 if it is not theirs."""
     expected = track.pursuit.expected(now)
-    if not (within_reach(look, track, now) and track.pursuit.is_theirs(look, expected)):
+    if not (within_reach(look, track, now) and track.pursuit.is_theirs(look, now)):
         return 0.0
     nearness = 0.2 * np.exp(-look.head.gap(expected))
     return (track.pursuit.gallery.likeness(look) or limit.SAME_PERSON) + nearness

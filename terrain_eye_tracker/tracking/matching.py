@@ -203,6 +203,10 @@ class EyeMatcher:
         self._view: View | None = None  # Of the frame in hand, once it has been matched.
         self._shown: View | None = None
 
+    def new_frame(self) -> None:
+        """Forget the last frame's match."""
+        self.last = self._view = None
+
     def glimpse(self, frame: Frame, expected: Pose, stretch: complex) -> Glimpse:
         """Cut the eyes where they are expected; if they rest, exactly where they were cut last."""
         before = self._glimpse
@@ -223,9 +227,8 @@ class EyeMatcher:
 
     def renew(self, frame: Frame, pose: Pose, stretch: complex) -> None:
         """Cut the next frame's templates at the eyes that were measured in this one."""
-        settings, view, self._view = self._settings, self._view, None
-        reusable = view and self.last and settings.match_spacing_px
-        templates = view.templates(pose) if view and reusable else None
+        settings, view = self._settings, self._view
+        templates = view.templates(pose) if view and settings.match_spacing_px else None
         if view is None or templates is None:
             view = View(Glimpse(frame, pose, layout_for(pose, settings), stretch), settings)
             templates = view.templates(pose)

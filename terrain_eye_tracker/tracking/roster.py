@@ -25,6 +25,7 @@ from .identity import assign, claim_of_coasting, claim_of_lost
 from .published import PublishedPursuit
 from .pursuit import Pursuit
 from .track import Track
+from .trial import Trial
 
 _MOST_REMEMBERED = 32
 _RECHECK_S = 0.1  # Between looks at a place where somebody vanished, or at who a newcomer is.
@@ -62,6 +63,10 @@ class Roster:
         self._lost: list[Track] = []
         self.last_loss: Reason | None = None
         self._rechecked_at = 0.0
+
+    def seated(self) -> list[Track]:
+        """Return those who are followed and have passed their trial."""
+        return [track for track in self.tracks if not track.trial]
 
     def follow(self, scene: Scene) -> bool:
         """Follow everyone into a frame, and tell whether somebody was lost."""
@@ -101,11 +106,11 @@ class Roster:
     def _share_no_face(self) -> None:
         """Where two are measured on one face, leave it to the one who has had it longer."""
         measured: list[Track] = []
-        for track in sorted(self.tracks, key=lambda each: (each.on_trial, -each.measured_at)):
+        for track in sorted(self.tracks, key=lambda each: (bool(each.trial), -each.measured_at)):
             if not track.pursuit.measured:
                 continue
             if any(track.head.gap(other.head) < 0.5 for other in measured):
-                track.pursuit.miss()
+                track.pursuit.measured = False
             else:
                 measured.append(track)
 
@@ -193,7 +198,7 @@ class Roster:
 
     def _has_seat(self, arrival: _Arrival, owner: Track | None, chosen: Track | None) -> bool:
         settings = self.settings
-        seated = [track for track in self.tracks if not track.on_trial]
+        seated = self.seated()
         if len(seated) < settings.max_people or (owner and owner.track_id == settings.target_id):
             return True
         spare = len(seated) < settings.max_people + rival_seats(settings)
@@ -207,10 +212,10 @@ class Roster:
         if not sure and (settings.as_published or arrival.found.odds < limit.HEAD_ON_TRIAL):
             return
         kind = PublishedPursuit if settings.as_published else Pursuit
-        pursuit = kind(self._model, settings, frame, camera, arrival.found, now)
-        self.tracks.append(
-            Track(pursuit, settings, now, None if sure else max(arrival.pair_odds, 0.0))
-        )
+        pursuit = kind(self._model, settings)
+        pursuit.start(frame, camera, arrival.found, now)
+        trial = Trial(arrival.pair_odds, sure, bool(self._lost), now)
+        self.tracks.append(Track(pursuit, settings, now, trial))
         self.tracks[-1].note(*scene)
 
     def _bring_back(self, track: Track, found: HeadLook, scene: Scene) -> None:
@@ -218,5 +223,5 @@ class Roster:
             self._lost.remove(track)
             self.tracks.append(track)
             track.returned_at = scene.now
-        track.pursuit.restart(scene.frame, scene.camera, found, scene.now)
+        track.pursuit.start(scene.frame, scene.camera, found, scene.now)
         track.note(*scene)

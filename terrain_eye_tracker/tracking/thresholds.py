@@ -8,12 +8,13 @@ HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
 HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
 TRIAL_PASSED = 7.0  # The mean odds of its head over those frames, plus its pair's if above 0.
 TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
-TRIAL_S = 0.5
+RECOGNITION_WAIT_S = 0.7  # For a turned head to show whose it is. Longer saves ids, and is late.
 
 # Both eyes, from frame to frame.
 PLAINLY_SEEN = 2.0  # Eyes this sure need no look at the head. Lower is faster, and lets covers in.
 PLAINLY_SEEN_IF_CHANGED = 6.0  # The same, when their terrain has changed at once, as under a hand.
 CHANGED_FIT = 0.3  # The MI above `mi_threshold` that an eye must keep to count as unchanged.
+STRANGE_FIT = 0.15  # If neither eye keeps this much above it, the face may be another's.
 RIGID = 0.1  # The most that a frame may stretch or turn the eye line without a look at the head.
 BETTER_START = 0.12  # A match nearer than this to the prediction is the worse start of the two.
 SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exacter, and dearer.
@@ -41,6 +42,10 @@ COMPARABLE_DEG = 25.0  # Faces turned further apart than this tell nothing.
 SMALL_JUMP = (
     0.3  # A head that lands this near its place, and is turned alike, has not been swapped.
 )
+SAME_SIZE = 0.15
+# A small face that darts about is smeared past recognition, and is known by its size and turn for
+# a moment. Larger or longer keeps more ids, and lets somebody who crosses then take one.
+DART, SMEARED_BELOW_PX, SMEARED_S = 0.3, 22.0, 0.3
 RETURN_REACH, RETURN_ZOOM = 2.5, 1.4  # Within which a find can be a coasting person.
 WATCH_S = 3.0  # How long the place where somebody vanished is watched. Longer costs CPU.
 NEW_FOR_S = 3.0  # How long a new id may still turn out to be somebody who has come back.

@@ -16,12 +16,12 @@ from ..image.patches import stretched
 from ..models.odds import to_probability
 from ..person import Person, RangeSource, Reason, State
 from ..settings import Settings
-from . import thresholds as limit
 from .blinks import Blinks
 from .contact import Contact
 from .published import PublishedPursuit
 from .pursuit import Pursuit
 from .steadying import steadied
+from .trial import Trial
 
 _FACING = math.cos(math.radians(35))  # Of the head's direction, the part toward the camera.
 _TURNED_AWAY = math.cos(math.radians(TURNED_AWAY_DEG))
@@ -31,13 +31,8 @@ class Track:
     """A pursuit, and what is built on it over time. `track_id` is 0 until users are told of it."""
 
     def __init__(
-        self,
-        pursuit: Pursuit | PublishedPursuit,
-        settings: Settings,
-        now: float,
-        trial_bonus: float | None,
+        self, pursuit: Pursuit | PublishedPursuit, settings: Settings, now: float, trial: Trial
     ) -> None:
-        """With a `trial_bonus`, the odds of the pair that was found, later frames must agree."""
         self.pursuit, self._settings, self.track_id = pursuit, settings, 0
         self.blinks, self.contact, self._ranging = Blinks(), Contact(), Ranging()
         self.born_at = self.measured_at = now
@@ -45,11 +40,7 @@ class Track:
         # When they last had the attention, were last dropped, and last came back.
         self.chosen_at = self.lost_at = self.returned_at = -math.inf
         self.bystanders: list[HeadPose] = []  # Heads seen beside them, which cannot be them.
-        self.on_trial, self._trial_bonus, self._trial_odds = (
-            trial_bonus is not None,
-            trial_bonus or 0.0,
-            list[float](),
-        )
+        self.trial: Trial | None = trial
         self._shown, self._noted_at = pursuit.sighting, now
 
     @property
@@ -68,8 +59,8 @@ class Track:
             self.measured_at = now
             facing = shown.head.ahead_toward > _FACING
             self.facing_since = min(self.facing_since, now) if facing else math.inf
-            if self.on_trial:
-                self._hear_witness(pursuit.odds)
+            if self.trial and self.trial.hear(shown.head, pursuit.odds, now):
+                self.trial = None
         else:
             shown, depth = Sighting(self._shown.head, self._shown.pose), None
         self._noted_at = now
@@ -108,12 +99,6 @@ class Track:
         across, down = stretched(width * head.axis, stretch), stretched(1j * head.axis, stretch)
         return face_depths(depth, (frame.width, frame.height), centre, across, down)
 
-    def _hear_witness(self, odds: float) -> None:
-        self._trial_odds.append(odds)
-        count = len(self._trial_odds)
-        agreed = sum(self._trial_odds) / count + self._trial_bonus > limit.TRIAL_PASSED
-        self.on_trial = not (count >= limit.TRIAL_FRAMES and agreed)
-
     def _reason(self, shown: Sighting, frame: Frame, now: float) -> Reason:
         open_eyes = sum(shown.seen) - sum(shown.closed)
         if open_eyes:
@@ -130,12 +115,8 @@ class Track:
 
     def gone(self, now: float) -> bool:
         """Tell whether nothing has been measured for too long, or the trial has run out."""
-        failed = self.on_trial and (
-            now - self.born_at > limit.TRIAL_S or len(self._trial_odds) > 2 * limit.TRIAL_FRAMES
-        )
-        return (
-            failed and len(self._trial_odds) >= limit.TRIAL_FRAMES
-        ) or now - self.measured_at > self._settings.coast_s
+        failed = self.trial is not None and self.trial.failed
+        return failed or now - self.measured_at > self._settings.coast_s
 
     def announce(self, track_id: int) -> None:
         """Give this person their id."""

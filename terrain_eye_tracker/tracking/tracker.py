@@ -115,7 +115,7 @@ class EyeTracker:
     def claim_search(self) -> bool:
         """Tell whether the last frame should be searched; if so, the next is a period away."""
         settings, now, chosen = self.settings, self._clock.now, self._attention.chosen
-        seated = [track for track in self._roster.tracks if not track.on_trial]
+        seated = self._roster.seated()
         self._smallest_sought = 0.0
         if self._scene is None or not seated or not all(each.pursuit.measured for each in seated):
             return self._timer.claim(now, self._frame_s)
@@ -155,12 +155,13 @@ class EyeTracker:
     def matched_at_pits(self) -> bool | None:
         """Whether pits alone settled the chosen person's last match; None without a match."""
         track = self._track()
-        return track.pursuit.match.at_pits if track and track.pursuit.match else None
+        match = track and track.pursuit.matcher.last
+        return match.at_pits if match else None
 
     def terrain_view(self) -> TerrainView | None:
         """Return the terrain in which the chosen person's eyes were last matched."""
         track = self._track()
-        return track.pursuit.terrain_view() if track else None
+        return track.pursuit.matcher.terrain_view() if track else None
 
     def _track(self, track_id: int = 0) -> Track | None:
         wanted = track_id or (self._attention.chosen and self._attention.chosen.track_id)
@@ -170,7 +171,7 @@ class EyeTracker:
 
     def _result(self) -> TrackResult:
         settings, now, roster = self.settings, self._clock.now, self._roster
-        seated = [track for track in roster.tracks if not track.on_trial]
+        seated = roster.seated()
         if not seated:
             loss = roster.last_loss
             return (

@@ -1,0 +1,126 @@
+"""Find one person's whole head in the next frame, and be sure that it is theirs."""
+
+import cmath
+import math
+from typing import NamedTuple
+
+from ..face.head import HeadLook, head_patch, look_at_heads
+from ..face.head_pose import HeadPose
+from ..face.sighting import in_view, settle_on_head
+from ..face.thresholds import HEAD_SEEN, HOPELESS_HEAD
+from ..image.frame import Frame
+from ..image.pyramid import SMALLEST_SPACING
+from ..models.model import Model
+from . import thresholds as limit
+from .appearance import Gallery, Look, Surroundings
+
+_HEAD_STEP = 0.2  # After a larger step, in sizes, the head network looks again.
+_RING = [cmath.rect(0.9, step * math.pi / 3 + math.pi / 2) for step in range(6)]  # In sizes.
+
+
+class Expectation(NamedTuple):
+    """What is known of a head before a frame is looked at."""
+
+    head: HeadPose
+    unbroken: bool  # It was measured in the frame before.
+    restless: bool  # It has been darting about.
+
+
+class Located(NamedTuple):
+    """A head that is this person's. Unless `confirmed` by the network, MI alone carried it."""
+
+    head: HeadPose
+    odds: float
+    look: Look
+    confirmed: bool
+
+
+class HeadFinder:
+    """One person's looks, and the search for their head."""
+
+    latest: Look  # When the head was last measured,
+    confirmed: Look  # and when the network last accepted it.
+
+    def __init__(self, model: Model, matches: bool) -> None:
+        self._model, self._matches, self.gallery = model, matches, Gallery()
+        self._latest_at = self._confirmed_at = -math.inf
+
+    def keep(self, located: Located, now: float) -> None:
+        """Go on from this head."""
+        self.latest, self._latest_at = located.look, now
+        if located.confirmed:
+            self.confirmed, self._confirmed_at = located.look, now
+        if located.odds > limit.SURE_HEAD:
+            self.gallery.add(located.look)
+
+    def find(
+        self, frame: Frame, expected: Expectation, stretch: complex, now: float
+    ) -> Located | float:
+        """Return the head, or else the odds of the best that was seen in its place.
+
+        The network looks where the head is expected, then where MI puts it, then, after a jolt,
+        all around. If it accepts nothing, a good match alone carries the head for a while.
+        """
+
+        def look_from(start: HeadPose) -> tuple[float, Located | None]:
+            found = settle_on_head(self._model, frame, start, stretch, _HEAD_STEP)
+            return found.odds, self._if_theirs(
+                frame, found, expected._replace(head=start), stretch, now
+            )
+
+        odds, located = look_from(expected.head)
+        if located and odds > limit.SURE_HEAD:
+            return located
+        if self._matches:
+            around = Surroundings(frame, expected.head, stretch)
+            matched, fit = around.find(self.latest)
+            if matched.gap(expected.head) > _HEAD_STEP:
+                odds_there, there = look_from(matched)
+                if there and (odds_there > odds or not located):
+                    located = there
+            may_carry = odds > limit.FAINT_HEAD and now - self._confirmed_at < limit.CARRIED_S
+            fits = may_carry and fit > limit.CARRIED_FIT and in_view(matched.centre, frame)
+            if not located and fits and around.fit_there(self.confirmed) > limit.CARRIED_LIKENESS:
+                return Located(
+                    matched,
+                    min(odds, 0.0),
+                    Look(head_patch(frame, matched, stretch), matched),
+                    False,
+                )
+        if not located and (expected.unbroken or expected.restless):
+            last = self.latest.head
+            starts = [last.moved(last.centre + way * last.size) for way in (0, *_RING)]
+            best = max(
+                look_at_heads(self._model, frame, starts, stretch), key=lambda look: look.odds
+            )
+            if best.odds > HOPELESS_HEAD:
+                found = settle_on_head(self._model, frame, best.pose, stretch, _HEAD_STEP)
+                located = self._if_theirs(frame, found, expected, stretch, now)
+        return located or min(odds, 0.0)
+
+    def _if_theirs(
+        self, frame: Frame, found: HeadLook, expected: Expectation, stretch: complex, now: float
+    ) -> Located | None:
+        head = found.pose
+        visible = in_view(head.centre, frame) and head.size > 0.7 * SMALLEST_SPACING
+        if found.odds < HEAD_SEEN or not visible:
+            return None
+        look = Look(head_patch(frame, head, stretch), head)
+        return (
+            Located(head, found.odds, look, True) if self.is_theirs(look, expected, now) else None
+        )
+
+    def is_theirs(self, look: Look, expected: Expectation, now: float) -> bool:
+        """Tell whether a head can only be this person's."""
+        head, latest = look.head, self.latest
+        if not self._matches:
+            return head.gap(expected.head) < limit.RETURN_REACH
+        alike = (
+            look.comparable(latest) and abs(head.size / expected.head.size - 1) < limit.SAME_SIZE
+        )
+        smeared = expected.restless and head.size < limit.SMEARED_BELOW_PX
+        if alike and smeared and now - self._latest_at < limit.SMEARED_S:
+            return True
+        in_place = expected.unbroken and head.gap(expected.head) < limit.SMALL_JUMP
+        needed = limit.SAME_AS_A_MOMENT_AGO if in_place else limit.SAME_PERSON
+        return look.likeness(latest) > needed or (self.gallery.likeness(look) or 0.0) > needed
