@@ -120,7 +120,7 @@ class Roster:
             if (
                 scene.now - track.born_at < limit.NEW_FOR_S
                 and track.pursuit.measured
-                and not track.on_trial
+                and (not track.trial or track.trial.real)
             ):
                 absent = [each for each in self._lost if each.measured_at < track.born_at]
                 look = self._look(scene, track.head)

@@ -54,7 +54,7 @@ class EyeTracker:
         self._detector.start_afresh()
         self._scene: Scene | None = None
         self._assumed_camera: Camera | None = None
-        self._frame_s = self._smallest_sought = 0.0
+        self._frame_s = self.smallest_sought = 0.0
 
     def update(
         self,
@@ -74,7 +74,7 @@ class EyeTracker:
         frame = Frame.of(image)
         result = self.follow(frame, stamp, camera, depth, arrival=arrival)
         if self.claim_search():
-            return self.adopt(frame, self._detector.search(frame, self._smallest_sought))
+            return self.adopt(frame, self._detector.search(frame, self.smallest_sought))
         return result
 
     def starts_afresh(self, frame: Frame, stamp: float) -> bool:
@@ -116,7 +116,7 @@ class EyeTracker:
         """Tell whether the last frame should be searched; if so, the next is a period away."""
         settings, now, chosen = self.settings, self._clock.now, self._attention.chosen
         seated = self._roster.seated()
-        self._smallest_sought = 0.0
+        self.smallest_sought = 0.0
         if self._scene is None or not seated or not all(each.pursuit.measured for each in seated):
             return self._timer.claim(now, self._frame_s)
         spare = len(seated) < settings.max_people + rival_seats(settings)
@@ -125,9 +125,9 @@ class EyeTracker:
             return self._timer.claim_for_newcomers(now)
         if not (spare and chosen and settings.attention == "nearest"):
             return False
-        self._smallest_sought = CLEARLY_NEARER * chosen.head.size
+        self.smallest_sought = CLEARLY_NEARER * chosen.head.size
         return self._timer.claim_for_rivals(
-            now, self._scene.frame, [each.head for each in seated], self._smallest_sought
+            now, self._scene.frame, [each.head for each in seated], self.smallest_sought
         )
 
     def adopt(self, image: np.ndarray | Frame, pairs: Sequence[EyePair]) -> TrackResult:
