@@ -23,19 +23,17 @@ def _unwind(signum: int, _frame: object) -> None:
     raise SystemExit(128 + signum)
 
 
-def unwind_on_signals() -> None:
-    """Turn the signals that ask a process to stop into `SystemExit`, so that files are finished.
-
-    One that is being ignored, as under nohup, stays so.
-    """
+def unwind_on_signals(but: int | None = None) -> None:
+    """Turn the signals that ask a process to stop into `SystemExit`, so that files are finished."""
     for each in _STOP:
-        if signal.getsignal(each) is not signal.SIG_IGN:
+        under_nohup = each.name == "SIGHUP" and signal.getsignal(each) is signal.SIG_IGN
+        if each != but and not under_nohup:
             signal.signal(each, _unwind)
 
 
 def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
     """Answer each item with (result, None) or (None, exception), until the parent hangs up."""
-    unwind_on_signals()
+    unwind_on_signals(but=signal.SIGINT)
     with suppress(EOFError, ConnectionError):
         while True:
             item = pipe.recv()

@@ -126,6 +126,18 @@ def test_a_recording_that_was_cut_off_gives_the_frames_it_has(tmp_path, storage,
     assert 8 <= frames(file) == frames(tmp_path / "bag") <= 14
 
 
+def test_the_frames_after_damage_in_the_middle_are_read(tmp_path):
+    record(tmp_path / "bag", ["/cam/image"], "MCAP", zstd=True)
+    (file,) = (tmp_path / "bag").glob("*.mcap")
+    data, shots = bytearray(file.read_bytes()), []
+    magic = data.index(b"\x28\xb5\x2f\xfd", len(data) // 5)  # Of the second of four chunks.
+    data[magic : magic + 50] = bytes(50)
+    file.write_bytes(data)
+    with pytest.raises(VideoError, match="6 frames were read"):
+        shots.extend(open_source(str(tmp_path / "bag"), None, None, 30).shots)
+    assert [round(100 * (shot.stamp - 7)) for shot in shots] == [0, 1, 4, 5, 6, 7]
+
+
 def test_depth_goes_with_its_frame_and_is_not_offered_as_the_camera(cli, tmp_path):
     record(tmp_path / "bag", ["/cam/image", "/cam/range"])
     last = rows(cli("track", "bag", "--depth-topic", "/cam/range").stdout)[-1]

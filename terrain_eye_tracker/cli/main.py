@@ -29,6 +29,10 @@ _OPTIONAL = {
     "matplotlib": "matplotlib",
     "scipy": "scipy",
 }
+_BESIDE_ROS = (
+    "Beside an installed ROS 2, do that in a venv made with --system-site-packages, "
+    "then run its python with -m terrain_eye_tracker"
+)
 _NO_ROS = 'source ROS 2, or in the checkout run: pip install ".[ros]"'
 
 
@@ -60,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if module_name == "rclpy":
             note(f"error: {error}; {_NO_ROS}")
         elif module_name in _OPTIONAL:
-            note(f"error: {error}; run: {sys.executable} -m pip install {_OPTIONAL[module_name]}")
+            note(f"error: {error}; run: pip install {_OPTIONAL[module_name]}\n{_BESIDE_ROS}")
         else:
             raise
     except (ValueError, OSError, TableError) as error:

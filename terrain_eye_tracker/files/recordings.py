@@ -51,25 +51,35 @@ class Recording:
         if not self.kinds:
             raise VideoError(f"{self.path} is damaged or is not a ROS 2 bag: {damage}")
 
+    def _note(self, error: Exception) -> None:
+        self.damage = self.damage or str(error).rstrip(".")
+
     def _stored(self, topics: Collection[str]) -> Iterator[Stored]:
-        if not self._reader:
-            yield from (stored for stored in self._salvaged() if stored.topic in topics)
-        elif wanted := [each for each in self._reader.connections if each.topic in topics]:
-            for each, recorded_ns, data in self._reader.messages(wanted):
-                yield Stored(each.topic, each.msgtype, recorded_ns, data)
+        """Yield messages by the index, and from where that fails, by reading from the front."""
+        recorded_ns = -1
+        if self._reader:
+            wanted = [each for each in self._reader.connections if each.topic in topics]
+            try:
+                for each, recorded_ns, data in self._reader.messages(wanted) if wanted else ():
+                    yield Stored(each.topic, each.msgtype, recorded_ns, data)
+                return
+            except Exception as error:
+                self._note(error)
+        for stored in self._salvaged():
+            if stored.topic in topics and stored.recorded_ns > recorded_ns:
+                yield stored
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, Any]]:
-        """Yield (topic, nanoseconds when recorded, message) until the end, or until damage."""
-        try:
-            for topic, kind, recorded_ns, data in self._stored(topics):
+        """Yield (topic, nanoseconds when recorded, message) for each message that can be read."""
+        for topic, kind, recorded_ns, data in self._stored(topics):
+            try:
                 yield topic, recorded_ns, TYPES.deserialize_cdr(data, kind)
-        except Exception as error:
-            self.damage = self.damage or str(error).rstrip(".")
+            except Exception as error:
+                self._note(error)
 
     def first(self, topic: str) -> Any:
         """Return a topic's first message, or None."""
-        found = self.messages([topic]) if topic in self.kinds else iter(())
-        return next((message for *_, message in found), None)
+        return next((message for *_, message in self.messages([topic])), None)
 
     def close(self) -> None:
         """Close the bag."""

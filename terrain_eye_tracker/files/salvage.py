@@ -32,6 +32,16 @@ def _text(record: BinaryIO) -> str:
     return record.read(int.from_bytes(record.read(4), "little")).decode()
 
 
+def _unpacked(chunk: BinaryIO) -> bytes:
+    """Return a chunk's records, or nothing if it is damaged."""
+    try:
+        *_, size, _crc = struct.unpack("<QQQI", chunk.read(28))
+        decompress = DECOMPRESSORS[_text(chunk)]
+        return decompress(chunk.read()[8:], size)
+    except Exception:  # Each decompressor has errors of its own.
+        return b""
+
+
 def _records(file: BinaryIO, end: int) -> Iterator[tuple[int, io.BytesIO]]:
     """Yield each whole record, those in chunks too. A cut chunk gives the ones before the cut."""
     while file.tell() + _RECORD.size <= end:
@@ -41,9 +51,7 @@ def _records(file: BinaryIO, end: int) -> Iterator[tuple[int, io.BytesIO]]:
         data = file.read(min(length, end - file.tell()))
         record = io.BytesIO(data)
         if kind == _CHUNK:
-            *_, size, _crc = struct.unpack("<QQQI", record.read(28))
-            decompress = DECOMPRESSORS[_text(record)]
-            inner = decompress(record.read()[8:], size)
+            inner = _unpacked(record)
             yield from _records(io.BytesIO(inner), len(inner))
         elif len(data) == length:
             yield kind, record
@@ -51,20 +59,20 @@ def _records(file: BinaryIO, end: int) -> Iterator[tuple[int, io.BytesIO]]:
 
 def _from_mcap(path: Path) -> Iterator[Stored]:
     kinds, channels = {0: ""}, {}
-    # Whatever a decompressor or `struct` makes of the place of the cut, the recording ends there.
-    with path.open("rb") as file, suppress(Exception):
+    with path.open("rb") as file:
         if file.read(len(_MCAP)) != _MCAP:
             return
         for kind, record in _records(file, path.stat().st_size):
-            if kind == _SCHEMA:
-                (key,) = struct.unpack("<H", record.read(2))
-                kinds[key] = _text(record)
-            elif kind == _CHANNEL:
-                key, schema = struct.unpack("<HH", record.read(4))
-                channels[key] = _text(record), kinds[schema]
-            elif kind == _MESSAGE:
-                key, _, recorded_ns, _ = struct.unpack("<HIQQ", record.read(22))
-                yield Stored(*channels[key], recorded_ns, record.read())
+            with suppress(KeyError, UnicodeDecodeError, struct.error):  # A damaged record.
+                if kind == _SCHEMA:
+                    (key,) = struct.unpack("<H", record.read(2))
+                    kinds[key] = _text(record)
+                elif kind == _CHANNEL:
+                    key, schema = struct.unpack("<HH", record.read(4))
+                    channels[key] = _text(record), kinds[schema]
+                elif kind == _MESSAGE:
+                    key, _, recorded_ns, _ = struct.unpack("<HIQQ", record.read(22))
+                    yield Stored(*channels[key], recorded_ns, record.read())
 
 
 def _from_sqlite(path: Path) -> Iterator[Stored]:
