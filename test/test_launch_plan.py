@@ -67,10 +67,10 @@ def test_a_namespace_prefixes_frames_and_topics():
     )
 
 
-def test_usb_cams_stamps_are_not_trusted_and_a_parameter_file_has_the_last_word():
+def test_a_parameter_file_has_the_last_word():
     file = str(ROOT / "config" / "head.yaml")
-    follower = plan("webcam", follow="true", params_file=file)["follower_node"]
-    assert follower.parameters == [{"trust_stamps": False}, file]
+    tracker = plan("webcam", depth_topic="d", params_file=file)["tracker_node"]
+    assert tracker.parameters == [{"depth_topic": "/d"}, file]
 
 
 def test_replay_plays_only_inputs_on_the_bags_time_with_no_gap():

@@ -18,6 +18,7 @@ from std_srvs.srv import Trigger
 from stream import Stream
 
 from terrain_eye_tracker.ros.harness import values
+from terrain_eye_tracker.ros.topics.searches import smallest_asked
 
 FACE, TRUTH = show(320, 240)
 
@@ -184,3 +185,14 @@ def test_ros4hri_faces_come_and_go(ros):
     ros.until(
         lambda: not (tracked[-1].ids or ros.node.count_publishers(f"/humans/faces/{name}/roi"))
     )
+
+
+def test_with_someone_in_hand_only_a_nearer_face_is_asked_for(ros):
+    ros.start_pair()
+    stream, requests = Stream(ros), ros.listen("eyes/search_image", Image)
+    alone = show(130, 200, 36)[0]
+    stream.until(alone, state="TRACKING", track_id="1")
+    ros.until(
+        lambda: requests and smallest_asked(requests[-1].header) > 36, lambda: stream.send(alone)
+    )
+    stream.until(show(450, 200, 70, onto=alone.copy())[0], state="TRACKING", track_id="2")

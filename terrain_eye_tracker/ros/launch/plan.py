@@ -67,7 +67,7 @@ class Plan:
         """Return a driver, the nodes, and whatever else is asked for."""
         driver = self._values["driver"]
         camera = [] if driver == "none" else [self._driver(driver)]
-        return camera + self._live({"trust_stamps": driver != "usb_cam"})
+        return camera + self._live()
 
     def sim(self) -> list[Process]:
         """Return the simulated rig and the nodes, in a closed loop."""
@@ -81,8 +81,8 @@ class Plan:
         rig.remappings, rig.vital = self._camera_topics(), True
         head = self._ros2_control() if self._on("ros2_control") else []
         if not (head or self._on("publish_tf")):
-            return [rig, *self._live({})]
-        return [rig, self._model(), *head, *self._live({}, f"{self._prefix}base_link")]
+            return [rig, *self._live()]
+        return [rig, self._model(), *head, *self._live(f"{self._prefix}base_link")]
 
     def replay(self) -> list[Process]:
         """Return the bag player and the nodes, on the bag's time."""
@@ -197,10 +197,10 @@ class Plan:
         controllers = ["joint_state_broadcaster", "head_controller", "--param-file", file]
         return [manager, Process("controller_manager", "spawner", controllers, checked=True)]
 
-    def _live(self, follower: dict, root: str = "") -> list[Process]:
+    def _live(self, root: str = "") -> list[Process]:
         processes = self._tracking({}, root)
         if self._on("follow"):
-            processes.append(self._node("follower_node", follower))
+            processes.append(self._node("follower_node", {}))
         if self._on("record"):
             self._need("ros2bag", "launch with record:=false")
             bag = str(Path(self._values["bag"]).expanduser()) if self._values["bag"] else ""

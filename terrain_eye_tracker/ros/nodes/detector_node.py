@@ -11,6 +11,7 @@ from ...messages.results import polygon
 from ...settings import DetectorSettings
 from ..settings import KNOWN_NAMES, AnswerSettings, InputSettings
 from ..topics.conversion import make, to_frame
+from ..topics.searches import smallest_asked
 from ..topics.subscriptions import ImageInput
 from .base import SettingsNode
 
@@ -51,8 +52,11 @@ class DetectorNode(SettingsNode):
             return
         most = self.settings(AnswerSettings).max_pairs or None
         try:
-            frame, detector = to_frame(message), self._detector
-            pairs = detector.detect(frame, most) if self._alone else detector.search(frame)[:most]
+            frame = to_frame(message)
+            if self._alone:
+                pairs = self._detector.detect(frame, most)
+            else:
+                pairs = self._detector.search(frame, smallest_asked(message.header))[:most]
         except ImageError as error:
             self.get_logger().error(f"Bad image: {error}", throttle_duration_sec=10)
             pairs = []

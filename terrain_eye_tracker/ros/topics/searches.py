@@ -17,6 +17,13 @@ from .conversion import to_image, to_pairs
 _START_UP_S = 2.0  # The detector gets this long to appear before it counts as missing.
 _KEPT = 5  # Unanswered frames, whose answers may yet come.
 _MAX_BACK_OFF_S = 3.0  # Also the longest wait to notice that a cut link is whole again.
+_LIMIT = " spacing>="  # An image has no other field in which a request could say this.
+
+
+def smallest_asked(header: Header) -> float:
+    """Return the least eye spacing in pixels that a request asks for, or 0."""
+    _, limited, number = header.frame_id.rpartition(_LIMIT)
+    return float(number) if limited and number.isdecimal() else 0.0
 
 
 class _Request(NamedTuple):
@@ -57,8 +64,12 @@ class Searches:
         self.missing = missing
         return listeners > 0 and not self._waiting
 
-    def ask(self, frame: Frame, header: Header) -> None:
-        """Send a frame to be searched."""
+    def ask(self, frame: Frame, header: Header, smallest_px: float) -> None:
+        """Send a frame to be searched, for eyes at least `smallest_px` apart if that is not 0."""
+        if smallest_px:
+            header = Header(
+                stamp=header.stamp, frame_id=f"{header.frame_id}{_LIMIT}{smallest_px:.0f}"
+            )
         grey = frame.grey()
         self._unanswered.append(_Request(header, Frame(grey), time.monotonic()))
         self._waiting = True
