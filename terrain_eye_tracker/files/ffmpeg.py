@@ -43,9 +43,10 @@ def program() -> str:
     """Return the ffmpeg that pip installed with this package, or else the system's."""
     try:
         from imageio_ffmpeg import get_ffmpeg_exe
-    except ImportError:
+
+        return get_ffmpeg_exe()
+    except (ImportError, RuntimeError):  # The second, on a platform for which it has none.
         return "ffmpeg"
-    return get_ffmpeg_exe()
 
 
 def _start(arguments: Sequence[str], stdin: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
