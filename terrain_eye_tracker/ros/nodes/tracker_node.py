@@ -116,7 +116,7 @@ class TrackerNode(SettingsNode):
         depth = self._depth.beside(header) if self._depth else None
         result = self._tracker.follow(frame, stamp, camera, depth, arrival=started)
         if can_search and self._tracker.claim_search():
-            self._searches.ask(frame, header, self._tracker._smallest_sought)
+            self._searches.ask(frame, header, self._tracker.smallest_sought)
         self._publish(header, self._with_cause(result), frame, self._images.crowding)
         self._health.processed(time.monotonic() - started, stamp)
 
