@@ -116,19 +116,21 @@ class Gallery:
     def __init__(self) -> None:
         self._looks: dict[tuple[int, int], Look] = {}
 
-    def add(self, look: Look) -> None:
-        """Keep this look in place of the last in its direction."""
+    def add(self, look: Look, replace: bool) -> None:
+        """Keep this look if its direction has none, or if it is to `replace` that one."""
         ahead = look.head.own_ahead / _TURN_CELL
         cell = round(ahead.real), round(ahead.imag)
+        if cell in self._looks and not replace:
+            return
         self._looks.pop(cell, None)
         self._looks[cell] = look
         if len(self._looks) > _MOST_LOOKS:
             del self._looks[next(iter(self._looks))]
 
-    def likeness(self, look: Look) -> float | None:
-        """Return the best likeness to the looks turned most alike; None if none is comparable."""
+    def likeness(self, look: Look) -> float:
+        """Return the best likeness to the looks turned most alike; 0 if none is comparable."""
         near = sorted(
             filter(look.comparable, self._looks.values()),
             key=lambda own: own.head.turn_from(look.head),
         )
-        return max((look.likeness(own) for own in near[:_MOST_COMPARED]), default=None)
+        return max((look.likeness(own) for own in near[:_MOST_COMPARED]), default=0.0)

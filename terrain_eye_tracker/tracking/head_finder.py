@@ -14,6 +14,7 @@ from ..models.model import Model
 from . import thresholds as limit
 from .appearance import Gallery, Look, Surroundings
 
+_BEST_FADES = 0.02  # Log odds a look, so that a dimmer room becomes the usual.
 _HEAD_STEP = 0.2  # After a larger step, in sizes, the head network looks again.
 _RING = [cmath.rect(0.9, step * math.pi / 3 + math.pi / 2) for step in range(6)]  # In sizes.
 
@@ -38,20 +39,29 @@ class Located(NamedTuple):
 class HeadFinder:
     """One person's looks, and the search for their head."""
 
-    latest: Look  # When the head was last measured,
-    confirmed: Look  # and when the network last accepted it.
+    _latest: Look  # When the head was last measured,
+    _confirmed: Look  # when the network last accepted it,
+    _clear: Look  # and when it last showed as well as it ever does, with nothing before it.
 
     def __init__(self, model: Model, matches: bool) -> None:
         self._model, self._matches, self.gallery = model, matches, Gallery()
-        self._latest_at = self._confirmed_at = -math.inf
+        self._latest_at = self._sure_at = self._best_odds = -math.inf
+        self._most_eyes = 0
 
-    def keep(self, located: Located, now: float) -> None:
+    def keep(self, located: Located, eyes_seen: int, now: float) -> None:
         """Go on from this head."""
-        self.latest, self._latest_at = located.look, now
-        if located.confirmed:
-            self.confirmed, self._confirmed_at = located.look, now
-        if located.odds > limit.SURE_HEAD:
-            self.gallery.add(located.look)
+        self._latest, self._latest_at = located.look, now
+        if not located.confirmed:
+            return
+        self._confirmed = located.look
+        self._best_odds = max(self._best_odds - _BEST_FADES, located.odds)
+        self._most_eyes = max(self._most_eyes, eyes_seen)
+        clear = eyes_seen == self._most_eyes and located.odds > self._best_odds - limit.CLEAR_WITHIN
+        if clear:
+            self._clear = located.look
+        if clear or located.odds > limit.SURE_HEAD:
+            self._sure_at = now
+            self.gallery.add(located.look, replace=clear)
 
     def find(
         self, frame: Frame, expected: Expectation, stretch: complex, now: float
@@ -73,14 +83,14 @@ class HeadFinder:
             return located
         if self._matches:
             around = Surroundings(frame, expected.head, stretch)
-            matched, fit = around.find(self.latest)
+            matched, fit = around.find(self._latest)
             if matched.gap(expected.head) > _HEAD_STEP:
                 odds_there, there = look_from(matched)
                 if there and (odds_there > odds or not located):
                     located = there
-            may_carry = odds > limit.FAINT_HEAD and now - self._confirmed_at < limit.CARRIED_S
+            may_carry = odds > limit.FAINT_HEAD and now - self._sure_at < limit.CARRIED_S
             fits = may_carry and fit > limit.CARRIED_FIT and in_view(matched.centre, frame)
-            if not located and fits and around.fit_there(self.confirmed) > limit.CARRIED_LIKENESS:
+            if not located and fits and around.fit_there(self._clear) > limit.CARRIED_LIKENESS:
                 return Located(
                     matched,
                     min(odds, 0.0),
@@ -88,7 +98,7 @@ class HeadFinder:
                     False,
                 )
         if not located and (expected.unbroken or expected.restless):
-            last = self.latest.head
+            last = self._latest.head
             starts = [last.moved(last.centre + way * last.size) for way in (0, *_RING)]
             best = max(
                 look_at_heads(self._model, frame, starts, stretch), key=lambda look: look.odds
@@ -106,13 +116,20 @@ class HeadFinder:
         if found.odds < HEAD_SEEN or not visible:
             return None
         look = Look(head_patch(frame, head, stretch), head)
+        long_in_doubt = found.odds < limit.SURE_HEAD and now - self._sure_at > limit.CARRIED_S
+        if (
+            long_in_doubt
+            and self._matches
+            and self.gallery.likeness(look) < limit.SAME_AS_A_MOMENT_AGO
+        ):
+            return None
         return (
             Located(head, found.odds, look, True) if self.is_theirs(look, expected, now) else None
         )
 
     def is_theirs(self, look: Look, expected: Expectation, now: float) -> bool:
         """Tell whether a head can only be this person's."""
-        head, latest = look.head, self.latest
+        head, latest = look.head, self._confirmed
         if not self._matches:
             return head.gap(expected.head) < limit.RETURN_REACH
         alike = (
@@ -123,4 +140,4 @@ class HeadFinder:
             return True
         in_place = expected.unbroken and head.gap(expected.head) < limit.SMALL_JUMP
         needed = limit.SAME_AS_A_MOMENT_AGO if in_place else limit.SAME_PERSON
-        return look.likeness(latest) > needed or (self.gallery.likeness(look) or 0.0) > needed
+        return look.likeness(latest) > needed or self.gallery.likeness(look) > needed

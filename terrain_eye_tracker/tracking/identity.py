@@ -22,14 +22,14 @@ def claim_of_coasting(look: Look, track: Track, now: float) -> float:
     if not (within_reach(look, track, now) and track.pursuit.is_theirs(look, now)):
         return 0.0
     nearness = 0.2 * np.exp(-look.head.gap(expected))
-    return (track.pursuit.gallery.likeness(look) or limit.SAME_PERSON) + nearness
+    return max(track.pursuit.gallery.likeness(look), limit.SAME_PERSON) + nearness
 
 
 def claim_of_lost(look: Look, track: Track) -> float:
     """Return how well a head fits a person who was lost; 0 if it may be somebody else's."""
     if any(look.head.gap(other) < 0.5 for other in track.bystanders):
         return 0.0
-    likeness = track.pursuit.gallery.likeness(look) or 0.0
+    likeness = track.pursuit.gallery.likeness(look)
     return likeness if likeness > limit.SAME_PERSON else 0.0
 
 

@@ -151,12 +151,12 @@ class Pursuit:
         self, frame: Frame, located: Located, now: float, extra: Extra, eyes: EyeLook | None
     ) -> None:
         """Accept a head, and whichever of its eyes are in sight."""
-        self._finder.keep(located, now)
         self.odds, self._frames_since_head = located.odds, 0
         head, stretch = located.head, self.stretch
         if located.confirmed:
             head = head.moved(head.centre, self._own_size)
         if not (located.confirmed and eyes_may_show(head)):
+            self._finder.keep(located, 0, now)
             self._accept(frame, Sighting(head, head.eyes(stretch)), now)
             return
         start = head.where_to_look(stretch)
@@ -165,6 +165,7 @@ class Pursuit:
                 self._model.networks["eyes"], frame, start, limit.SMALL_STEP, stretch
             )
         seen = eyes_in_sight(self._model, frame, eyes, head, stretch, extra)
+        self._finder.keep(located, sum(seen), now)
         if seen == _BOTH:
             rough, head = head, on_eye_line(head, eyes.pose, stretch)
             self._own_size *= (head.size / rough.size) ** (_OWN_SIZE_GAIN * trust_in_eye_line(head))

@@ -169,13 +169,10 @@ class Roster:
                     self._bring_back(owner, arrival.found, scene)
                 else:
                     self._start(arrival, scene)
+        unfollowed = [look.head for _, look, _ in arrivals if not self._taken(look.head)]
         for track in self.tracks:
-            if track.pursuit.measured and arrivals:
-                track.bystanders = [
-                    each.found.pose
-                    for each in arrivals
-                    if not _overlap(each.found.pose, track.head)
-                ]
+            if track.pursuit.measured and unfollowed:
+                track.bystanders = unfollowed
 
     def _arrival(self, scene: Scene, start: HeadPose, pair_odds: float) -> _Arrival | None:
         """Return the head at `start`, unless there is none or it is already measured."""

@@ -31,7 +31,8 @@ ZOOMED = 0.06
 SURE_HEAD = 3.0  # Below this, MI looks for a better place. Higher mends more jolts, and costs more.
 FAINT_HEAD = -6.0  # With odds down to this, MI alone may carry it,
 CARRIED_FIT = 0.45  # if it fits the last frame this well
-CARRIED_LIKENESS = 0.3  # and the last sure sight of it this well. Lower would follow a hand,
+CARRIED_LIKENESS = 0.3  # and the last clear sight of it this well. Lower would follow a hand,
+CLEAR_WITHIN = 1.5  # (A sight is clear if its odds are this near that person's best.)
 CARRIED_S = 1.5  # as would longer.
 
 # One person or another, by the MI of their faces. Lower keeps more ids, and gives more to others.
