@@ -2,19 +2,26 @@
 
 import math
 import time
+from contextlib import nullcontext
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.accuracy import slashed
-from benchmarks.data import held_out_cards, parser_for
+from benchmarks.data import clutter, parser_for
 from terrain_eye_tracker import EyeTracker, Settings, State
 from terrain_eye_tracker.evaluation import reports
 from terrain_eye_tracker.evaluation.runs import OurMethod, score_pictures, score_video
 from terrain_eye_tracker.evaluation.scoring import error
 from terrain_eye_tracker.evaluation.sets import labelled_clips, read_set
+from terrain_eye_tracker.evaluation.tracks import score_tracks, summarise_tracks
+from terrain_eye_tracker.models.mixture import Mixture
+from terrain_eye_tracker.models.model import shipped
 from terrain_eye_tracker.parallel import in_parallel
+from terrain_eye_tracker.simulation import trials
 from terrain_eye_tracker.simulation.frames import show, wall, with_noise
+from terrain_eye_tracker.simulation.trials import held_out_cards
 
 STILL_ADDITIONS = {
     "Nothing (the defaults)": {},
@@ -25,11 +32,12 @@ STILL_ADDITIONS = {
     '"Nobody here"': {"min_score": 0},
     "Pupil refinement": {"refine_pupils": False},
 }
+SOFTMAX = "The mixtures (a softmax for each)"
 CLIP_ADDITIONS = {
     "Nothing (the defaults)": {},
+    "Mutual information": {"match_terrain": False},
+    SOFTMAX: {},
     "Pupil refinement": {"refine_pupils": False},
-    "Verification": {"verify_every": 0},
-    "Both of those": {"refine_pupils": False, "verify_every": 0},
     "Motion prediction": {"predict_motion": False},
     "Steadying": {"steadying_s": 0},
     "Keeping a still measurement": {"still_change": 0},
@@ -40,6 +48,25 @@ MOTION_ADDITIONS = [
     "Steadying",
     "Keeping a still measurement",
 ]
+TRIALS = {
+    "Covered eye": (trials.covered_eye, 200),
+    "Passer-by": (trials.passer_by, 40),
+    "Swap": (trials.swapped, 40),
+    "Jolt": (trials.jolt, 40),
+}
+
+
+def with_softmaxes():
+    """Return a context in which the default model's mixtures are linear classifiers.
+
+    The pair's Gaussians share one covariance and refuse nothing, which is a softmax. Heads and
+    eyes are judged by the logistic outputs that were trained beside their embeddings.
+    """
+    mixtures = shipped("default").mixtures
+    pair = mixtures["soft"]
+    shared = np.tensordot(pair.priors, pair.covariances, 1)
+    linear = Mixture(pair.means, np.stack([shared] * 3), pair.priors)
+    return patch.dict(mixtures, {"soft": linear, "head": None, "eye": None})
 
 
 def still_row(data, addition):
@@ -54,9 +81,26 @@ def still_row(data, addition):
 
 
 def clip_row(data, addition):
-    method = OurMethod(Settings(**CLIP_ADDITIONS[addition]))
-    clips = [score_video(method, path) for path in labelled_clips(data / "eval" / "clips")]
-    return [addition, slashed(reports.mean_within(clips)), reports.clip_remarks(clips)]
+    settings, cards = Settings(**CLIP_ADDITIONS[addition]), held_out_cards(data)
+    with with_softmaxes() if addition == SOFTMAX else nullcontext():
+        clips = [
+            score_video(OurMethod(settings), path)
+            for path in labelled_clips(data / "eval" / "clips")
+        ]
+        tracks = summarise_tracks(
+            score_tracks(labelled_clips(data / "eval" / "tracks"), settings, 1).cases
+        )
+        chosen = TRIALS.values() if addition in [*CLIP_ADDITIONS][:3] else ()
+        right = [
+            trials.percent_right(trial, settings, cards, clutter(data, n)) for trial, n in chosen
+        ]
+    on_tracks = f"{tracks.on:.1f} / {tracks.off:.1f} / {tracks.ids:.2f}"
+    return [
+        addition,
+        slashed(reports.mean_within(clips)),
+        on_tracks,
+        *(right or [""] * len(TRIALS)),
+    ]
 
 
 def jitter_px(card, settings, exposure):
@@ -92,7 +136,7 @@ if __name__ == "__main__":
     data = parser_for(__doc__).parse_args().data
     for row, additions, header in (
         (still_row, STILL_ADDITIONS, ["BioID", "False detections, %", "CPU ms a picture"]),
-        (clip_row, CLIP_ADDITIONS, ["Clips", "Other"]),
+        (clip_row, CLIP_ADDITIONS, ["Clips", "Tracks: on / off / ids", *TRIALS]),
         (motion_row, MOTION_ADDITIONS, ["Jitter, px", "In dim light", "Fastest pan held"]),
     ):
         rows = in_parallel(partial(row, data), list(additions), 0)

@@ -5,11 +5,8 @@ from pathlib import Path
 
 import cv2
 
-from terrain_eye_tracker.evaluation.sets import read_set
-from terrain_eye_tracker.files.pictures import read_picture
+from terrain_eye_tracker.files.pictures import pictures_in, read_picture
 from terrain_eye_tracker.files.video import VideoReader
-from terrain_eye_tracker.simulation.scene import Card
-from terrain_eye_tracker.training.corpus import is_held_out
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -22,10 +19,9 @@ def parser_for(description: str) -> argparse.ArgumentParser:
     return parser
 
 
-def held_out_cards(data):
-    """Return 40 faces from the training sets that the shipped model was not trained on."""
-    muct, lfw = ([*filter(is_held_out, read_set(data / "train" / n))] for n in ("muct", "lfw"))
-    return [Card(read_picture(one.path).bgr(), one.faces[0].eyes) for one in muct[::3] + lfw[:20]]
+def clutter(data, count):
+    """Return pictures with no face, which the shipped model was not trained on."""
+    return [read_picture(path).bgr() for path in pictures_in(data / "eval" / "negatives")[:count]]
 
 
 def fitted(image, size):

@@ -32,7 +32,7 @@ def pairs(mesh: FaceMesh, rgb) -> list[EyePair]:
 
 
 class MediaPipeMethod:
-    """MediaPipe as a `training.evaluation.Method`."""
+    """MediaPipe as a `evaluation.runs.Method`."""
 
     def detect(self, frame, everyone):
         return pairs(

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.data import held_out_cards, parser_for
+from benchmarks.data import parser_for
 from terrain_eye_tracker import EyeDetector, EyeTracker, State
 from terrain_eye_tracker.evaluation.reports import table
 from terrain_eye_tracker.evaluation.scoring import FOUND, error
@@ -15,12 +15,11 @@ from terrain_eye_tracker.evaluation.sets import read_set
 from terrain_eye_tracker.files.pictures import read_picture
 from terrain_eye_tracker.parallel import in_parallel
 from terrain_eye_tracker.simulation.frames import show, with_noise
-from terrain_eye_tracker.simulation.loop import closed_loop
-from terrain_eye_tracker.simulation.scene import Place
+from terrain_eye_tracker.simulation.trials import held_out_cards
 
 FOCAL_PX = 320 / math.tan(math.radians(30))
-SPACINGS = (10, 12, 14, 16, 19.2, 30, 100, 240, 330, 400)
-ROLLS = (20, 35, 45, 50, 60, 90)
+SPACINGS = (10, 14, 19.2, 100, 330)
+ROLLS = (35, 50, 90)
 
 
 def found_and_held(card, change):
@@ -45,32 +44,30 @@ def rates(cards, change):
 
 
 def yaw_rows(data):
-    """Use Pointing'04, whose file names give the pose. Held: measured from the labelled place."""
-    outcomes, spacings = defaultdict(list), defaultdict(dict)
+    """Use Pointing'04, whose file names give the pose, against each sitting's frontal picture."""
+    detector, found, sizes = EyeDetector(), defaultdict(list), defaultdict(dict)
     for example in read_set(data / "train" / "pointing04"):
         sitting, pitch, yaw = re.match(
             r"person(\d{3})\d\d([-+]\d+)([-+]\d+)", example.path.name
         ).groups()
         if abs(int(pitch)) <= 15:
-            frame, truth, tracker = read_picture(example.path), example.faces[0].eyes, EyeTracker()
-            pair = next(iter(EyeDetector().detect(frame)), None)
-            tracker.follow(frame, 0)
-            tracker.adopt(frame, [truth])
-            held = tracker.follow(frame, 0.03).state is State.TRACKING
-            outcomes[abs(int(yaw))].append((error(pair, truth) <= FOUND, held))
+            frame = read_picture(example.path)
+            pair = next(iter(detector.detect(frame)), None)
+            found[abs(int(yaw))].append(error(pair, example.faces[0].eyes) <= FOUND)
             if pair:
-                spacings[int(yaw)][sitting, pitch] = pair.spacing
-    for yaw, seen in sorted(outcomes.items()):
+                sizes[int(yaw)][sitting, pitch] = (
+                    detector.measure(frame, pair).head.size,
+                    pair.spacing,
+                )
+    for yaw in (15, 30, 45, 60):
         ratios = [
-            spacings[0][key] / spacing
-            for side in {yaw, -yaw}
-            for key, spacing in spacings[side].items()
-            if key in spacings[0]
+            np.divide(sizes[0][key], both)
+            for side in (yaw, -yaw)
+            for key, both in sizes[side].items()
+            if key in sizes[0]
         ]
-        run = closed_loop(lambda time, yaw=yaw: Place(turn_deg=yaw * min(time, 1)), 1.4, move=False)
-        flat = run.points[-1, 2] / run.truths[-1, 2]
-        errors = [100 * (float(ratio) - 1) for ratio in (np.median(ratios), flat)]
-        yield [yaw, len(seen), *(100 * np.mean(seen, axis=0)).tolist(), *errors]
+        errors = 100 * np.median(np.abs(np.subtract(ratios, 1)), axis=0)
+        yield [yaw, len(found[yaw]), 100 * float(np.mean(found[yaw])), *errors.tolist()]
 
 
 if __name__ == "__main__":
@@ -85,5 +82,5 @@ if __name__ == "__main__":
     rolls = in_parallel(partial(rates, cards), [(60, roll) for roll in ROLLS], 0)
     rows = [[roll, found, held] for roll, (found, _, held) in zip(ROLLS, rolls, strict=True)]
     print(table(["Roll, degrees", "Found, %", "Held, %"], rows), end="\n\n")
-    header = ["Yaw, degrees", "Pictures", "Found, %", "Held, %"]
-    print(table([*header, "Range error, real heads, %", "Simulated, %"], yaw_rows(data)))
+    header = ["Yaw, degrees", "Pictures", "Found, %", "Range error, %", "From the pupils alone, %"]
+    print(table(header, yaw_rows(data)))

@@ -14,6 +14,8 @@ if __name__ == "__main__":
     rows = [
         *speed_python.tracking(data),
         *speed_python.detection(data),
+        *speed_python.head_only(data),
+        *speed_python.empty_room(data),
         *speed_python.scaling(data),
     ]
     stages = speed_python.breakdown(data)
@@ -21,7 +23,13 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         rows += speed_python.memory(data, Path(scratch))
         rows += speed_python.command_line(data, Path(scratch))
-    for measure in (speed_ros.cost, speed_ros.empty_room, speed_ros.delivery, speed_ros.start_up):
+    for measure in (
+        speed_ros.cost,
+        speed_ros.features,
+        speed_ros.empty_room,
+        speed_ros.delivery,
+        speed_ros.start_up,
+    ):
         rows += measure(data)
     print(table(["Job", "Ours", "MediaPipe", "Result"], rows), end="\n\n")
     print(table(["Stage of a locked frame", "Microseconds"], stages))

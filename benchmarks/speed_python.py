@@ -18,8 +18,11 @@ from terrain_eye_tracker import EyeDetector, EyeTracker, State
 from terrain_eye_tracker.evaluation.sets import labelled_clips
 from terrain_eye_tracker.files.pictures import pictures_in, read_picture
 from terrain_eye_tracker.files.video import VideoReader
-from terrain_eye_tracker.simulation.frames import show, wall
-from terrain_eye_tracker.tracking import matching, measuring
+from terrain_eye_tracker.simulation.frames import panned, show, wall, with_noise
+from terrain_eye_tracker.tracking import matching
+from terrain_eye_tracker.tracking.head_finder import HeadFinder
+from terrain_eye_tracker.tracking.pursuit import Pursuit
+from terrain_eye_tracker.tracking.track import Track
 
 
 def timed(work, *arguments):
@@ -81,6 +84,50 @@ def detection(data):
     yield ["`detect`, clutter and nobody", f"{ours:.3g} ms", f"{theirs:.3g} ms", ratio]
 
 
+def head_only(data):
+    """Time the tracking sequences' frames by what they measured."""
+    locked, coasting = [], []
+    for path in labelled_clips(data / "eval" / "tracks"):
+        tracker = EyeTracker()
+        for image, stamp in frames_of(path):
+            result, cost = timed(tracker.update, image, stamp)
+            if (person := result.chosen) and person.head.measured:
+                if not (person.left_eye or person.right_eye):
+                    coasting.append(cost)
+                elif person.state is State.TRACKING:
+                    locked.append(cost)
+    ratio = f"{np.mean(coasting) / np.mean(locked):.1f} times those clips' locked frames"
+    yield ["`update`, a head without its eyes", f"{np.mean(coasting):.3g} ms", "", ratio]
+
+
+def empty_room(data):
+    """Three seconds of each cluttered picture, still under sensor noise, and panned."""
+    rng, pictures = (
+        np.random.default_rng(0),
+        [read_picture(path).bgr() for path in pictures_in(data / "eval" / "negatives")[::15]],
+    )
+
+    def still(picture):
+        shots = [with_noise(cv2.resize(picture, (640, 480)), 2, rng) for _ in range(3)]
+        return shots * 30
+
+    for name, frames in (
+        ("still", still),
+        ("panned", lambda picture: map(np.copy, panned(picture, 90))),
+    ):
+        costs = [
+            cost
+            for picture in pictures
+            for _, cost in our_costs((image, at / 30) for at, image in enumerate(frames(picture)))
+        ]
+        yield [
+            f"`update`, an empty room, {name}",
+            f"{np.mean(costs):.3g} ms",
+            "",
+            f"{3 * np.mean(costs):.1f}% of a core at 30 Hz",
+        ]
+
+
 def scaling(data):
     path = data / "eval" / "clips" / "office_turns.wmv"
     frames = list(islice(frames_of(path), 120))
@@ -94,7 +141,7 @@ def scaling(data):
                 costs[side].append(timed(trackers[side].update, both[side], stamp)[1])
         return np.mean(costs[0][1:]), np.mean(costs[1][1:])
 
-    for name, size in (("1080p", (1920, 1080)), ("4K", (3840, 2160))):
+    for name, size in (("320x240", (320, 240)), ("1080p", (1920, 1080)), ("4K", (3840, 2160))):
         large, small = in_turn(size)
         yield [f"`update` at {name}", f"{large:.3g} ms", "", f"{large / small:.2f} times 640x480"]
 
@@ -102,11 +149,21 @@ def scaling(data):
         for step in range(150):
             image = wall()
             for place in range(count):
-                show(80 + 150 * place + 10 * np.sin(step / 9), 200, 34, onto=image)
+                show(
+                    80 + 150 * (place % 4) + 10 * np.sin(step / 9),
+                    110 + 230 * (place // 4),
+                    34,
+                    onto=image,
+                )
             yield image, step / 30
 
-    one, four = (np.mean(locked_costs(our_costs(crowd(n), max_people=n))) for n in (1, 4))
-    yield ["`update` with four people", f"{four:.3g} ms", "", f"{four / one:.1f} times one person"]
+    one, eight = (np.mean(locked_costs(our_costs(crowd(n), max_people=n))) for n in (1, 8))
+    yield [
+        "`update` with eight people",
+        f"{eight:.3g} ms",
+        "",
+        f"{eight / one:.1f} times one person",
+    ]
 
 
 _TRACKING_PROCESS = """
@@ -181,13 +238,14 @@ def breakdown(data):
     """Return the mean microseconds that a locked frame spends in each stage."""
     spent, frame = defaultdict(float), defaultdict(float)
     stages = {
-        "Resample the eyes": (matching.Glimpse, "__init__"),
-        "Compare them with the last measured": (matching.Glimpse, "change"),
-        "Label their terrain": (matching.View, "__init__"),
-        "Mutual information": (matching.View, "match"),
-        "Pupil network, with its patches": (measuring, "settle_on_pupils"),
-        "The mixture's check, spread over frames": (measuring, "judge_faces"),
-        "New templates": (matching.View, "templates"),
+        "Cut the eyes": (matching.EyeMatcher, "glimpse"),
+        "Compare them with the last measured": (matching.EyeMatcher, "unchanged"),
+        "Label their terrain, and match it": (matching.EyeMatcher, "match"),
+        "The eye network": (Pursuit, "_read_eyes"),
+        "The head, spread over frames": (HeadFinder, "find"),
+        "New templates": (matching.EyeMatcher, "renew"),
+        "Steadying, metres, angles, blinks and contact": (Track, "note"),
+        "Searches for someone nearer": (EyeDetector, "search"),
     }
 
     def clocked(name, work):
@@ -199,7 +257,7 @@ def breakdown(data):
 
         return run
 
-    count, rest = 0, "States, prediction, steadying"
+    count, rest = 0, "The rest"
     with ExitStack() as stack:
         for name, (owner, attribute) in stages.items():
             stack.enter_context(

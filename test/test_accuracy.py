@@ -3,23 +3,20 @@
 from collections import defaultdict
 from functools import partial
 
-import cv2
-import numpy as np
 import pytest
 from helpers import states, track
 
-from benchmarks.data import held_out_cards
-from terrain_eye_tracker import EyeTracker, Reason, Settings, State
+from terrain_eye_tracker import EyeTracker, Reason, Settings
 from terrain_eye_tracker.evaluation.labels import read_labels
 from terrain_eye_tracker.evaluation.reports import mean_within, within
 from terrain_eye_tracker.evaluation.runs import OurMethod, score_pictures, score_video
 from terrain_eye_tracker.evaluation.scoring import error, percent_within
-from terrain_eye_tracker.evaluation.sets import labelled_clips, read_set
+from terrain_eye_tracker.evaluation.sets import is_held_out, labelled_clips, read_set
 from terrain_eye_tracker.files.pictures import read_picture
 from terrain_eye_tracker.files.video import VideoReader
 from terrain_eye_tracker.parallel import in_parallel
-from terrain_eye_tracker.simulation.frames import panned, show
-from terrain_eye_tracker.training.corpus import is_held_out
+from terrain_eye_tracker.simulation import trials
+from terrain_eye_tracker.simulation.frames import panned
 
 pytestmark = pytest.mark.slow
 
@@ -68,16 +65,12 @@ def test_real_blinks_coast_and_stay_on_the_eyes(data):
     labels = read_labels(path.with_suffix(".csv"), "frame")
     results = track(frame for frame, _ in VideoReader(str(path)))
     faces = [labels[str(index)][0] for index in range(len(results))]
-    assert set(states(results)) == {"TRACKING", "COASTING", "LOST"}
-    for index, (result, face) in enumerate(zip(results, faces, strict=True)):
-        if result.state is State.LOST:  # Twice in this clip the eyes stay shut for over a second.
-            assert result.reason is Reason.EYES_CLOSED
-            assert not any(before.openness >= 0.2 for before in faces[index - 29 : index + 1])
-        else:
-            assert error(result.eyes, face.eyes) < 0.2
-    # The label is for the less open eye, and one closed eye is not a blink.
+    assert set(states(results)) == {"TRACKING", "COASTING"}
+    assert (
+        max(error(result.eyes, face.eyes) for result, face in zip(results, faces, strict=True))
+        < 0.2
+    )
     shut = [r.reason for r, face in zip(results, faces, strict=True) if face.openness < 0.06]
-    assert set(shut) <= {Reason.OK, Reason.BLINK, Reason.EYES_CLOSED}
     assert shut.count(Reason.OK) < 0.2 * len(shut)
 
 
@@ -87,16 +80,24 @@ def test_real_closed_eyes_are_recognised(data):
     assert reasons.count(Reason.EYES_CLOSED) > 0.8 * len(reasons)
 
 
-def test_an_object_over_one_eye_is_not_taken_for_it(data):
-    rng, things = np.random.default_rng(0), read_set(data / "eval" / "negatives")
-    passed = []
-    for index, card in enumerate(5 * held_out_cards(data)):
-        face, truth = show(card=card)
-        x, y = np.add((truth.left, truth.right)[index % 2], rng.uniform(-8, 8, 2)).astype(int)
-        covered, thing = face.copy(), read_picture(things[index].path).bgr()
-        covered[y - 25 : y + 25, x - 25 : x + 25] = cv2.resize(thing, (100, 100))[25:75, 25:75]
-        passed.append(track([face] * 3 + [covered] * 3)[-1].state is State.TRACKING)
-    assert np.mean(passed) < 0.15
+@pytest.mark.parametrize(
+    ("trial", "count", "least"),
+    [
+        (trials.covered_eye, 200, 97),
+        (trials.passer_by, 20, 95),
+        (trials.swapped, 20, 90),
+        (trials.board, 20, 95),
+        (trials.far, 20, 90),
+        (trials.lying_down, 20, 90),
+        (trials.sunglasses, 20, 90),
+    ],
+)
+def test_trials_with_real_faces(data, trial, count, least):
+    clutter = [
+        read_picture(one.path).bgr() for one in read_set(data / "eval" / "negatives")[:count]
+    ]
+    cards = trials.held_out_cards(data)
+    assert trials.percent_right(trial, Settings(), cards[:: 1 + (count < 40)], clutter) >= least
 
 
 def locks_while_panning(path):

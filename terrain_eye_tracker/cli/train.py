@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..evaluation.reports import table, within
 from ..evaluation.scoring import THRESHOLDS
-from ..evaluation.sets import Example, labelled_folders, read_set
+from ..evaluation.sets import Example, is_held_out, labelled_folders, read_set
 from ..settings import DetectorSettings
 from .options import add_overwrite, add_settings, count, settings_from
 from .outputs import guard
@@ -71,7 +71,6 @@ def _comparison(held_out: dict[str, list[Example]], before: DetectorSettings, ou
 
 def run(arguments: argparse.Namespace) -> int:
     """Fit and save a model, then compare it with the one before on pictures that were held out."""
-    from ..training.corpus import is_held_out
     from ..training.train import Recipe, train
 
     settings, output = settings_from(arguments, DetectorSettings), arguments.output

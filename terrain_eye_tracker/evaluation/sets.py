@@ -1,6 +1,7 @@
 """Labelled picture sets: a folder with labels.csv, or BioID's .eye files."""
 
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from ..image.frame import ImageError
 from ..settings import DetectorSettings
 from .checks import check_faces, check_sides
 from .labels import LabelError, Labelled, read_eye_file, read_labels
+
+HELD_OUT_PERCENT = 6
 
 
 @dataclass(frozen=True)
@@ -94,3 +97,9 @@ def read_set(folder: Path, settings: DetectorSettings | None = None) -> list[Exa
     faces = (face for _, example in labelled for face in example.faces)
     check_sides(table if table.is_file() else folder, faces, settings or DetectorSettings())
     return [example for _, example in labelled]
+
+
+def is_held_out(example: Example) -> bool:
+    """Split by subject where there is one, so that nobody is on both sides."""
+    subject = example.faces[0].subject if example.faces else ""
+    return zlib.crc32((subject or example.path.name).encode()) % 100 < HELD_OUT_PERCENT

@@ -1,7 +1,6 @@
 """The training pictures in memory, with some people held out for validation."""
 
 import math
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..evaluation.labels import LabelError, Labelled
-from ..evaluation.sets import Example, read_set
+from ..evaluation.sets import Example, is_held_out, read_set
 from ..face.eyes import eye_patch
 from ..face.head_pose import HeadPose
 from ..files.pictures import read_picture
@@ -21,7 +20,6 @@ from ..person import Gaze
 from ..settings import DetectorSettings
 from .chance import Rng, smooth_field
 
-HELD_OUT_PERCENT = 6
 _DARK_LENS = 0.4  # Eyes this much darker than the nose and cheeks may be behind sunglasses.
 _FAR_EYE_DOUBTFUL = 0.45  # The eye line's length, in head sizes, below which a nose may hide one.
 
@@ -55,12 +53,6 @@ class Pool:
     def draw(self, rng: Rng) -> Portrait:
         """Draw a face."""
         return self.portraits[self._cumulative.searchsorted(rng.random() * self._cumulative[-1])]
-
-
-def is_held_out(example: Example) -> bool:
-    """Split by subject where there is one, so that nobody is on both sides."""
-    subject = example.faces[0].subject if example.faces else ""
-    return zlib.crc32((subject or example.path.name).encode()) % 100 < HELD_OUT_PERCENT
 
 
 class Corpus:
