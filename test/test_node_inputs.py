@@ -116,7 +116,7 @@ def shown_state(image):
 def test_the_overlay_and_the_status_tell_when_frames_are_absent_or_frozen(ros):
     ros.start_pair()
     stream, overlay = Stream(ros), ros.listen("eyes/debug_image", Image)
-    face = show(400, 300, onto=np.full((480, 640, 3), 100, np.uint8))[0]
+    face = show(400, 300, onto=np.full((480, 640, 3), 60, np.uint8))[0]
 
     def shows(state, act=None):
         ros.until(lambda: overlay and shown_state(overlay[-1]) == state, act)
