@@ -131,11 +131,15 @@ def test_the_overlay_and_the_status_tell_when_frames_are_absent_or_frozen(ros):
     ros.until(lambda: "its publisher, /harness" in values(stream.heard[-1]).get("detail", ""))
 
 
-def test_a_second_publisher_is_named(ros):
+def test_a_second_publisher_is_named_unless_it_replaces_a_silent_one(ros):
     ros.start_pair()
     stream, second = Stream(ros), ros.camera()
     assert "2 publishers" in stream.until(wall(), reason="many_cameras")["detail"]
     ros.node.destroy_publisher(second)
+    assert "detail" not in stream.until(wall(), reason="no_face")
+    ros.until(lambda: values(stream.heard[-1])["reason"] == "no_frames")
+    stream.camera, start = ros.camera(), len(stream.heard)
+    ros.until(lambda: stream.camera.get_subscription_count() and len(stream.heard) > start + 5)
     assert "detail" not in stream.until(wall(), reason="no_face")
 
 

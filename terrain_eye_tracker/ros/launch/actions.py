@@ -51,6 +51,7 @@ def _action(process: Process, namespace: str) -> ExecuteProcess:
     return Node(
         package=process.package,
         executable=process.executable,
+        exec_name=process.executable,
         namespace=namespace or None,
         arguments=process.arguments,
         parameters=[_literal(each) for each in process.parameters],

@@ -4,6 +4,7 @@ python -m terrain_eye_tracker.ros.launch.supervisor DEVICE COMMAND...
 """
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -52,7 +53,8 @@ def _advice(device: Path) -> str:
         return f"You may not open {device}: run `sudo usermod -aG video $USER`, and log in again."
     return (
         "Another program may be using the camera, or it may lack this size or pixel_format: "
-        f"`v4l2-ctl -d {device} --list-formats-ext` (from v4l-utils) lists what it has."
+        f"`v4l2-ctl -d {shlex.quote(str(device))} --list-formats-ext` "
+        "(from v4l-utils) lists what it has."
     )
 
 

@@ -21,19 +21,15 @@ class DepthInput:
     """Keeps the last few depth images. Nothing ever waits for one."""
 
     def __init__(self, node: Node, topic: str) -> None:
-        self._logger, self._arrived_at = node.get_logger(), 0.0
+        self._logger = node.get_logger()
         self._recent: deque[Any] = deque(maxlen=_KEPT)
-        self.images = ImageInput(node, topic, "raw", self._on_image)
+        self.images = ImageInput(node, topic, "raw", self._recent.append)
         self.condition = "missing"
-
-    def _on_image(self, message: Any) -> None:
-        self._recent.append(message)
-        self._arrived_at = time.monotonic()
 
     def beside(self, header: Header) -> np.ndarray | None:
         """Return the depth taken with the image of this header, and set `condition`."""
         self.images.poll()
-        if time.monotonic() - self._arrived_at > _STALE_S:
+        if time.monotonic() - self.images.arrived_at > _STALE_S:
             self._recent.clear()
         if not self._recent:
             self.condition = "missing"

@@ -1,5 +1,7 @@
 """Subscriptions that hear any camera, and keep only its newest frame."""
 
+import math
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +20,7 @@ except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks  # type: ignore[no-redef]
 
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
+_SILENT_S = 0.5
 _DEPTH = 5  # Only the newest is used; the queue is there so that the rest can be counted.
 
 
@@ -41,14 +44,17 @@ class ImageInput:
         self._publishers: list[Any] = []
         self._reliable, self._sequence, self.crowding = True, 0, ""
         self._newest: bytes | None = None
+        self._replaced: set[bytes] = set()
+        self.arrived_at = -math.inf  # The last image's, on the steady clock.
         self.received = self.dropped = 0
         node.get_logger().info(f"Reading images from {self.topic}")
         self.refresh()
 
     def refresh(self) -> None:
         """Subscribe, or subscribe anew if the publishers' reliability has changed."""
-        publishers = self._publishers = self._node.get_publishers_info_by_topic(self.topic)
-        kinds = {publisher.qos_profile.reliability for publisher in publishers}
+        found = self._node.get_publishers_info_by_topic(self.topic)
+        publishers = self._publishers = self._without_the_replaced(found)
+        kinds = {publisher.qos_profile.reliability for publisher in found}
         reliable, self.crowding = ReliabilityPolicy.BEST_EFFORT not in kinds, ""
         if len(publishers) > 1:
             self.crowding = (
@@ -84,6 +90,17 @@ class ImageInput:
                 self._on_data(taken[0])
             self._deliver()
 
+    def _without_the_replaced(self, found: list[Any]) -> list[Any]:
+        """Leave out publishers that fell silent before another came: DDS lists a crashed one."""
+        ids = [bytes(each.endpoint_gid) for each in found]
+        known = {bytes(each.endpoint_gid) for each in self._publishers}
+        silent = self.received and time.monotonic() - self.arrived_at > _SILENT_S
+        if silent and {*ids} - known - self._replaced:
+            self._replaced |= known
+        # If nobody else is left, they were only paused.
+        self._replaced = self._replaced & {*ids} if {*ids} - self._replaced else set()
+        return [each for each, gid in zip(found, ids, strict=True) if gid not in self._replaced]
+
     def _publisher_names(self) -> str:
         return ", ".join(
             sorted(
@@ -117,7 +134,7 @@ class ImageInput:
         data, self._newest = self._newest, None
         if data is None:
             return
-        self.received += 1
+        self.received, self.arrived_at = self.received + 1, time.monotonic()
         try:
             message = read_image(data, self.compressed)
         except ImageError as error:
