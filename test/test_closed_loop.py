@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from helpers import closed_eyes, glancing
 
+from terrain_eye_tracker import State
 from terrain_eye_tracker.control.follower import Activity
 from terrain_eye_tracker.simulation.frames import head
 from terrain_eye_tracker.simulation.loop import PictureLoop, closed_loop, degrees_between
@@ -42,6 +43,17 @@ def test_a_frozen_camera_stops_the_head():
     run = loop.run(3)
     assert run.activities[-1] is Activity.NO_ANSWER
     assert run.angles[:, 1].max() < 55
+
+
+def test_the_head_stays_with_the_person_through_a_turn_and_a_passer_by():
+    loop, results = PictureLoop(None, image_width=480, image_height=360), {}
+    loop.watch = lambda shot, result: results.update({round(shot.time, 2): result})
+    run = loop.run(16)
+    assert np.median(degrees_between(run.truths, [0, 0, 1])) < 2
+    assert results[10.7].state is State.COASTING
+    assert results[10.7].chosen.head.yaw > 45
+    assert {results[time].track_id for time in (1, 10.7, 13, 15.9)} == {1}
+    assert degrees_between(run.truths[-1], [0, 0, 1]) < 1.5
 
 
 def test_blinks_and_glances_leave_the_head_still():

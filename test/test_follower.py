@@ -86,7 +86,7 @@ def test_a_step_at_any_delay_and_stamp_offset(delay, offset, trusted, step, seed
     assert (pan * np.sign(step)).max() < 22
     assert abs(pan[-1] - step) < 1
     assert np.ptp(pan[time > 3]) < 0.1
-    assert loop.follower.response.delay_s == pytest.approx(delay + 0.01, abs=0.03)
+    assert loop.follower.watch.response.delay_s == pytest.approx(delay + 0.01, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_wrong_field_of_view_is_measured_and_does_not_make_it_hunt(gain):
     loop = Loop(lambda time: Place(20 * (time >= 0.5)), camera_delay_s=0.4)
     loop.report = lambda sighting: sighting._replace(point=sighting.point * (gain, gain, 1))
     time, pan, _ = loop.run(5).angles.T
-    assert loop.follower.response.gain == pytest.approx(gain, abs=0.06)
+    assert loop.follower.watch.response.gain == pytest.approx(gain, abs=0.06)
     assert np.ptp(pan[time > 4]) < 0.1
     assert pan[-1] == pytest.approx(20, abs=1.5)
 
@@ -132,6 +132,15 @@ def test_a_person_crossing_stays_centred(settings):
     assert fastest(run.angles, PERIOD_S) < 100
 
 
+@pytest.mark.parametrize("lag_s", [0.0, 0.1])
+def test_a_busy_computer_keeps_up_with_a_crossing(lag_s):
+    loop = Loop(crossing, servo_lag_s=lag_s)
+    loop.lost["ticks"], loop.jitter_s = 0.3, 0.05
+    run = loop.run(3)
+    assert degrees_between(run.truths[run.times >= 1.5], [0, 0, 1]).max() < 5
+    assert fastest(run.angles, 0.1) < 100
+
+
 @pytest.mark.parametrize("lag_s", [0.0, 0.2])
 def test_the_servos_lag_needs_no_setting(lag_s):
     loop = Loop(crossing, servo_lag_s=lag_s)
@@ -147,7 +156,7 @@ def test_a_restless_person_teaches_no_false_delay_and_raises_no_alarm(seed, dela
     loop.noise_deg = 0.08
     run = loop.run(15)
     assert not STOPPED & set(run.activities)
-    assert loop.follower.response.delay_s == pytest.approx(delay, abs=0.03)
+    assert loop.follower.watch.response.delay_s == pytest.approx(delay, abs=0.03)
 
 
 def test_a_delay_that_grows_is_learnt_again():
@@ -155,7 +164,7 @@ def test_a_delay_that_grows_is_learnt_again():
     loop.run(5)
     loop.settings = loop.settings.replace(camera_delay_s=0.45)
     assert loop.run(3.9).angles[:, 1].min() > -2
-    assert loop.follower.response.delay_s == pytest.approx(0.45, abs=0.03)
+    assert loop.follower.watch.response.delay_s == pytest.approx(0.45, abs=0.03)
 
 
 MISHAPS = "push", "pause", "restart", "new id", "absence", "lost messages", "silent joints"

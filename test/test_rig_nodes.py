@@ -127,7 +127,11 @@ def test_the_documented_subscriber_prints_eyes(ros):
 def test_the_demo_on_the_simulated_rig_and_on_a_video(cli, tmp_path):
     printed = cli("demo").stdout
     assert printed.index("TRACKING") < printed.index("LOST") < printed.rindex("/eyes/left")
-    assert sum(1 for _ in VideoReader(str(tmp_path / "out" / "demo.mp4"))) > 200
+    times = [float(line.split()[0]) for line in printed.splitlines() if line[5:9] == " s  "]
+    assert times == sorted(times)
+    assert times[0] == 0
+    stamps = [stamp for _, stamp in VideoReader(str(tmp_path / "out" / "demo.mp4"))]
+    assert times[-1] - 0.5 < stamps[-1] < times[-1] + 3
     write_clip(tmp_path / "mön clip.mp4", 30)
     assert "/eyes/right" in cli("demo", "--input", "mön clip.mp4", "-o", "own.avi").stdout
     assert "no such file" in cli("demo", "--input", "missing.mp4", status=2).stderr

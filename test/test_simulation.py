@@ -68,7 +68,7 @@ def test_a_turned_figures_pupils_are_where_it_says(turn):
 def test_the_passer_by_hides_the_person():
     rig = Simulator(SimSettings(noise=0, image_width=160, image_height=120))
     rig.neck.place(np.radians([-8]))
-    before, during = (rig.shoot(time).image[55:65, 75:85].mean() for time in (12.9, 14.55))
+    before, during = (rig.shoot(time).image[55:65, 75:85].mean() for time in (12.9, 14.4))
     assert during < 0.6 * before
 
 

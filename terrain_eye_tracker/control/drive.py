@@ -19,6 +19,7 @@ _SLACK, _SLACK_S = math.radians(2), 0.04
 _LAG_ALLOWANCE = 1.3
 _OLDEST_REPORT_S = 0.15  # The head is not assumed to have kept moving for longer, unreported.
 _MOVING = math.radians(3)  # Per second.
+_LONGEST_STEP_S = 0.1  # A busy computer makes up for this much of a late command.
 _STUCK_S = 0.15
 _PUSHED = math.radians(3)
 
@@ -33,6 +34,7 @@ class Drive:
         self.velocity = np.zeros(2)  # Of the commands, smoothed.
         self.stuck_s = 0.0  # For how long the head has stood still against the commands.
         self._sent_at = self._resume_at = -math.inf
+        self._stepping = False
         self._lags = deque([max(lag_s - PERIOD_S / 2, 0.0)] * 5, maxlen=75)
 
     @property
@@ -51,15 +53,16 @@ class Drive:
 
     def rest(self) -> None:
         """Note that no command is sent this time."""
-        self.velocity, self.stuck_s = np.zeros(2), 0.0
+        self.velocity, self.stuck_s, self._stepping = np.zeros(2), 0.0, False
 
     def step(self, now: float, goal: np.ndarray, speeds: np.ndarray, cap: float) -> np.ndarray:
         """Return the next command: toward `goal` at `speeds`, which are no more than `cap`."""
         angles, turning = self._joints.latest, self._joints.speeds()
         ages = np.clip(self._joints.ages(now), 0, _OLDEST_REPORT_S)
         start = angles if self.sent is None else self.sent
-        elapsed = now - self._sent_at
-        if elapsed < 2 * PERIOD_S:
+        elapsed = PERIOD_S
+        if self._stepping:
+            elapsed = min(max(now - self._sent_at, 1e-12), _LONGEST_STEP_S)
             self._learn_lag(start - angles, turning, ages, cap)
         slack = max(min(_SLACK, cap * _SLACK_S), cap * PERIOD_S)
         earned = np.clip(turning, -cap, cap) * (_LAG_ALLOWANCE * (self.lag_s - PERIOD_S) + ages)
@@ -67,18 +70,16 @@ class Drive:
         astray = (start < low - slack) | (start > high + slack)
         start = np.where(astray, angles + earned * (earned * (start - angles) > 0), start)
 
-        reach = speeds * min(max(elapsed, 0), PERIOD_S * 1.25) * (now >= self._resume_at)
-        if elapsed > 2 * PERIOD_S:
-            reach = np.minimum(reach, speeds * PERIOD_S)
+        reach = speeds * elapsed * (now >= self._resume_at)
         sent = np.clip(np.clip(goal, start - reach, start + reach), low, high)
         held_back = (np.abs(sent - angles) > 0.9 * slack) & (
             np.abs(turning) < min(_MOVING, cap / 4)
         )
-        self.stuck_s = self.stuck_s + PERIOD_S if held_back.any() else 0.0
+        self.stuck_s = self.stuck_s + elapsed if held_back.any() else 0.0
         if self.stuck_s > _STUCK_S and np.abs(turning).max() < min(_MOVING, cap / 4):
             self._resume_at = now + slack / cap  # Once freed it takes up the slack; let it.
-        self.velocity += 0.25 * ((sent - start) / PERIOD_S - self.velocity)
-        self.sent, self._sent_at = sent, now
+        self.velocity += 0.25 * ((sent - start) / elapsed - self.velocity)
+        self.sent, self._sent_at, self._stepping = sent, now, True
         return sent
 
     def _learn_lag(

@@ -20,6 +20,7 @@ _JUMP, _JUMP_SPEED = math.radians(2), math.radians(60)
 _GAINS = 0.45, 1.8  # What a wrong field of view can account for.
 _FAINTEST = math.radians(0.06)  # Less motion than this, as a root mean square, proves nothing.
 _UNEXPLAINED = 0.1  # Of the picture's variance, at most.
+_UNEXPLAINED_BACKWARD = 0.05  # Stricter, since a wrong sign stops the head for good.
 _CLEAN, _CLEAR = 0.1, math.radians(0.3)
 _JERK, _QUIET = math.radians(0.16), 0.25
 _WIDEST_S = 0.08  # Delays that fit about as well must lie this close together.
@@ -31,6 +32,7 @@ class Outcome(NamedTuple):
     delay_s: float
     gain: float
     silent: np.ndarray
+    sure: bool = False  # Whether the silence cannot be chance.
     clean: bool = False  # Whether the fit is close enough to measure the gain by.
 
 
@@ -85,12 +87,13 @@ def _examine(times: np.ndarray, picture: np.ndarray, head: np.ndarray) -> Outcom
     left = np.where(telling & (np.abs(gains) > _GAINS[0]) & (np.abs(gains) < _GAINS[1]), left, seen)
     best = int(left.argmin())
     rivals = DELAYS[left <= 2 * left[best] + 0.005 * seen]
-    if left[best] < _UNEXPLAINED * seen and np.ptp(rivals) <= _WIDEST_S:
+    unexplained = _UNEXPLAINED if gains[best] > 0 else _UNEXPLAINED_BACKWARD
+    if left[best] < unexplained * seen and np.ptp(rivals) <= _WIDEST_S:
         # A person who sways is followed by a head that sways, which fits at some false delay too.
         # Only at the true one does the finer detail fit as well.
         fine_gains, fine_left, _, fine_seen = _regress(times, picture, head, degree + 2)
         near = abs(int(fine_left.argmin()) - best) <= 2
         if near and fine_left[best] < 0.5 * fine_seen and fine_gains[best] * gains[best] > 0:
             clean = seen > _CLEAR**2 and abs(fine_gains[best] / gains[best] - 1) < _CLEAN
-            return Outcome(float(DELAYS[best]), float(gains[best]), silent, clean)
+            return Outcome(float(DELAYS[best]), float(gains[best]), silent, clean=clean)
     return Outcome(math.nan, math.nan, silent)

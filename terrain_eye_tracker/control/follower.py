@@ -9,21 +9,18 @@ import numpy as np
 
 from ..geometry.kinematics import lagged
 from .drive import PERIOD_S, Drive
-from .experiment import DELAYS, Outcome, examine, since_last_jump
+from .experiment import DELAYS
 from .joints import SILENCE_S, Joints
-from .leash import Leash
-from .response import Response
 from .settings import FollowerSettings
 from .sightings import Sightings
 from .target import Target, fit_target
+from .watch import Watch
 
 _EXTRAPOLATION_S = 0.15
 _SETTLING_S = 0.6  # The head rests once its target has been still for this long.
 _SPEED_SHARE = 0.9  # Of the cap. A servo surges a little after each step.
 _HOMING_SHARE = 0.3
-_STILL = math.radians(0.2)
-_FROZEN_S = 0.9  # By then a hesitation would have shown in a live picture.
-_THAWED = math.radians(2)  # A frozen picture that changes by this much gets one more try.
+_NEGLIGIBLE = math.radians(0.2)
 _ABSENCE_S = 1.0
 _PATIENCE_S = 1.5  # How long the head is stuck or held back before that is reported.
 
@@ -58,16 +55,13 @@ class Follower:
 
     def __init__(self, settings: FollowerSettings) -> None:
         self.settings, self.activity = settings, Activity.WAITING
-        self.joints, self.response = Joints(), Response()
+        self.joints = Joints()
+        self.watch = Watch(self.joints)
         self.drive = Drive(self.joints, settings.servo_lag_s)
         self._sightings, self._track_id = Sightings(), ""
-        self._leash = Leash(np.zeros(2))
         self._target: Target | None = None
         self._delays = DELAYS
         self._goal: np.ndarray | None = None
-        self._errors = np.zeros(2)  # How far from the aim the person is in the picture.
-        self._frozen_errors: np.ndarray | None = None
-        self._freezes = 0  # Since the picture last answered.
         self._at_home = True
         self._heard_at = self._seen_at = self._asked_at = self._stirred_at = -math.inf
         self._held_back_s = 0.0
@@ -92,18 +86,19 @@ class Follower:
             now, age_s if settings.trust_stamps and abs(age_s) < 1e12 else math.nan, point
         )
         if now - self._seen_at > _ABSENCE_S or self.drive.was_moved(now):
-            self._leash = Leash(self.joints.latest)
+            self.watch.tie()
         self._seen_at, self._at_home = now, False
         if settings.camera_mount == "head":
-            self._study_picture(now)
+            self.watch.see(sightings, settings, self._aim_offset)
+            self._delays = self.watch.delays
         else:
             by_stamps = 0 <= sightings.usual_age_s <= DELAYS[-1]
             self._delays = np.array([sightings.usual_age_s if by_stamps else settings.latency_s])
         angles = sightings.angles(self.joints, self._delays)
-        bearings = sightings.bearings(settings, angles, self.response.gain)
+        bearings = sightings.bearings(settings, angles, self.watch.response.gain)
         self._target = fit_target(sightings.times, bearings)
-        if self._has_thawed():
-            self._try_again()
+        if self.watch.thawed:
+            self._try_again(forgive=False)
 
     def command(self, now: float) -> Command | None:
         """Return the next command, or None if the head should be left where it is."""
@@ -120,8 +115,8 @@ class Follower:
             if self._held_back_s > _PATIENCE_S:
                 self.activity = Activity.NO_ANSWER
             if self.settings.camera_mount == "head":
-                hesitant = self._leash.speeds(
-                    now, self.joints.latest, self.drive.velocity, self.response.answered
+                hesitant = self.watch.leash.speeds(
+                    now, self.joints.latest, self.drive.velocity, self.watch.response.answered
                 )
                 speeds = np.minimum(speeds, hesitant)
         else:
@@ -156,59 +151,22 @@ class Follower:
             angles = lagged(self.joints.latest, sent, elapsed, self.settings.servo_lag_s)
         self.hear_joints(now, *angles)
 
-    def _study_picture(self, now: float) -> None:
-        """Learn from how the picture has answered the head's motion."""
-        settings, sightings, response = self.settings, self._sightings, self.response
-        angles, answered = sightings.angles(self.joints, DELAYS), np.zeros(2, bool)
-        present = angles[:, :1, -1:]
-        picture = sightings.bearings(settings, present)  # As if the head had stood where it is.
-        if np.ptp(angles, axis=(1, 2)).max() > _STILL:
-            bearings = sightings.bearings(settings, angles)
-            part = since_last_jump(sightings.times, np.concatenate([picture, bearings], 1))
-            for joint in (0, 1):
-                seen, head = picture[joint, 0, part], (bearings - picture)[joint, :, part]
-                outcome = examine(sightings.times[part], seen, head, not response.answered[joint])
-                response.take(joint, outcome, sightings.usual_age_s)
-                answered[joint] = outcome.gain > 0
-        self._errors = picture[:, 0, -1] + self._aim_offset - present[:2, 0, 0]
-        unchanged_s = sightings.unchanged_s()
-        response.excuse(self._leash.see(self.joints.latest, self._errors, answered, unchanged_s))
-        if unchanged_s > _FROZEN_S:
-            turns = np.ptp(
-                angles[:2, :, sightings.times >= sightings.times[-1] - unchanged_s], axis=2
-            )
-            for joint in (0, 1):
-                response.take(joint, Outcome(math.nan, math.nan, turns[joint] > _THAWED), math.nan)
-        if answered.any():
-            self._frozen_errors, self._freezes = None, 0
-        possible = response.possible(sightings.usual_age_s)
-        if self._frozen_errors is None and response.is_silent(possible):
-            self._frozen_errors, self._freezes = self._errors, self._freezes + 1
-        self._delays = DELAYS[possible]
-
-    def _has_thawed(self) -> bool:
-        if self._frozen_errors is None or self._freezes > 1:
-            return False
-        return bool(np.abs(self._errors - self._frozen_errors).max() > _THAWED)
-
-    def _try_again(self) -> None:
-        self.response.doubt()
-        self._sightings, self._leash = Sightings(), Leash(self.joints.latest)
-        self._frozen_errors = self._target = None
+    def _try_again(self, forgive: bool) -> None:
+        self.watch.try_again(forgive)
+        self._sightings, self._target = Sightings(), None
 
     def _choose_activity(self, now: float) -> Activity:
         gone = now - self._seen_at > max(self.settings.hold_s, _EXTRAPOLATION_S)
-        if self._frozen_errors is not None and now - self._seen_at > _ABSENCE_S and gone:
-            self._try_again()
-            self._freezes = 0
-        if self.response.backward.any():
-            pan = self.response.backward[0]
+        if self.watch.frozen and now - self._seen_at > _ABSENCE_S and gone:
+            self._try_again(forgive=True)
+        if self.watch.response.backward.any():
+            pan = self.watch.response.backward[0]
             return Activity.WRONG_PAN_SIGN if pan else Activity.WRONG_TILT_SIGN
         if not self._has_joints(now):
             return Activity.NO_JOINTS
         if now - self._heard_at > SILENCE_S:
             return Activity.NO_TRACKER
-        if self._frozen_errors is not None:
+        if self.watch.frozen:
             return Activity.NO_ANSWER
         if gone:
             return Activity.WAITING if self._at_home else Activity.GOING_HOME
@@ -230,10 +188,12 @@ class Follower:
         high = np.radians([settings.pan_max_deg, settings.tilt_max_deg])
         goal = aim = np.clip(aim, low, high)
         if settings.camera_mount == "head":
-            held = self._leash.hold(aim, start, self.response.answered, self.response.delay_s)
+            held = self.watch.leash.hold(
+                aim, start, self.watch.response.answered, self.watch.response.delay_s
+            )
             goal = np.clip(held, low, high)
         dead_zone = math.radians(settings.dead_zone_deg)
-        held_back = np.abs(aim - goal).max() > max(dead_zone, _STILL)
+        held_back = np.abs(aim - goal).max() > max(dead_zone, _NEGLIGIBLE)
         self._held_back_s = self._held_back_s + PERIOD_S if held_back else 0.0
         moving = now - self._stirred_at < _SETTLING_S
         outside = math.hypot(*(goal - angles)) > dead_zone

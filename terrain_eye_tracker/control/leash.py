@@ -13,7 +13,8 @@ _UNTRIED = math.radians(7)  # More, for a joint whose sign has yet to be borne o
 _NOTCH = math.radians(4)  # The leash is let out in jerks, which are easy to see in the picture.
 _PROVEN, _PROVEN_SPEED = math.radians(27), math.radians(50)  # The second is times the delay.
 _CAUGHT_UP, _LEAST_GAIN = 0.3, math.radians(1)
-_RECEDING, _WARY_SPEED = math.radians(0.2), math.radians(45)
+_RECEDING = math.radians(0.2)
+_WARY_SPEEDS = np.radians([60, 40])  # A picture is wider than it is tall.
 _SUSPECT_S = 0.15  # A point that does not change at all for this long may be frozen.
 _HESITATE_AFTER = math.radians(10)
 _HESITATION, _HESITATION_S, _HESITATION_GAP_S = math.radians(2.4), 0.3, 1.0
@@ -26,7 +27,7 @@ class Leash:
         self._anchor = angles.copy()
         self._furthest = np.zeros(2)  # That the person has been from the aim, since then.
         self._length = np.zeros(2)
-        self._errors, self._receding = np.full(2, math.inf), np.zeros(2, bool)
+        self._errors, self.receding = np.full(2, math.inf), np.zeros(2, bool)
         self._suspect = self._off_centre = False
         self._hesitated_at, self._slowed = -math.inf, np.full(2, math.inf)
 
@@ -38,7 +39,7 @@ class Leash:
         Return which joints have caught up with the person, which is an answer too, if a rough one.
         """
         errors = np.abs(errors)
-        self._receding, self._errors = errors > self._errors + _RECEDING, errors
+        self.receding, self._errors = errors > self._errors + _RECEDING, errors
         self._suspect = unchanged_s > _SUSPECT_S
         self._off_centre = errors.max() > _UNPROVEN
         caught_up = errors < np.minimum(_CAUGHT_UP * self._furthest, self._furthest - _LEAST_GAIN)
@@ -70,6 +71,6 @@ class Leash:
             slower = np.maximum(np.abs(velocity) - _HESITATION / _HESITATION_S, 0)
             self._hesitated_at, self._slowed = now, np.where(far, slower, math.inf)
         # With a wrong sign, a fast head would lose the person before it could tell.
-        speeds = np.where(self._receding & ~proven, _WARY_SPEED, math.inf)
+        speeds = np.where(self.receding & ~proven, _WARY_SPEEDS, math.inf)
         hesitating = now - self._hesitated_at <= _HESITATION_S
         return np.minimum(speeds, self._slowed) if hesitating else speeds

@@ -1,6 +1,7 @@
 """What is known of the camera on the head: its delay, and whether it answers at all."""
 
 import math
+import statistics
 from collections import deque
 
 import numpy as np
@@ -9,7 +10,7 @@ from .experiment import DELAYS, Outcome
 
 _MARGIN_S = 0.012  # The delay is never taken to be known better than this.
 _KEPT = 15
-_SILENCES = 3  # One quiet window may be chance.
+_SILENCES = 2  # One quiet window may be chance.
 _GAIN_DOUBT = 0.06  # A gain this near 1 is 1.
 
 
@@ -17,6 +18,8 @@ class Response:
     """Gathers the outcomes of experiments. Arrays of two are for pan and tilt."""
 
     def __init__(self) -> None:
+        self.delay_s = math.nan  # From capture to a point's arrival; NaN until it is known.
+        self.gain = 1.0  # How much the picture overstates angles, as with a wrong field of view.
         self.answered = np.zeros(2, bool)
         self.backward = np.zeros(2, bool)  # The picture moved with the joint, not against it.
         self._silent = np.zeros((2, len(DELAYS)), int)
@@ -25,27 +28,27 @@ class Response:
 
     def take(self, joint: int, outcome: Outcome, age_s: float) -> None:
         """Take an outcome, from sightings whose stamps made them `age_s` old."""
-        self._silent[joint] += outcome.silent
+        self._silent[joint] += outcome.silent * (_SILENCES if outcome.sure else 1)
         if outcome.gain > 0:
             self._findings.append((outcome.delay_s, age_s))
+            self.delay_s = statistics.median(delay for delay, _ in self._findings)
             if outcome.clean:
-                self._gains.append(outcome.gain)
+                self._measure_gain(outcome.gain)
             self.answered[joint], self.backward[joint], self._silent[:] = True, False, 0
         elif outcome.gain < 0 and not self.answered[joint]:
             self.backward[joint] = True
 
     @property
-    def delay_s(self) -> float:
-        """The time from capture to a point's arrival; NaN until it is known."""
-        return float(np.median([each[0] for each in self._findings] or math.nan))
+    def settled(self) -> bool:
+        """Whether the delay has been found often enough that the next finding can wait."""
+        return len(self._findings) == _KEPT
 
-    @property
-    def gain(self) -> float:
-        """How much the picture overstates angles, as it does if the field of view is set wrong."""
-        if len(self._gains) < _KEPT // 3:  # The start of a move does not tell gain from delay.
-            return 1.0
-        excess = float(np.clip(1, *np.percentile(self._gains, (20, 80)))) - 1
-        return 1 + excess * float(np.interp(abs(excess), (_GAIN_DOUBT, 2 * _GAIN_DOUBT), (0, 1)))
+    def _measure_gain(self, gain: float) -> None:
+        self._gains.append(gain)
+        if len(self._gains) >= _KEPT // 3:  # The start of a move does not tell gain from delay.
+            excess = float(np.clip(1, *np.percentile(self._gains, (20, 80)))) - 1
+            belief = np.interp(abs(excess), (_GAIN_DOUBT, 2 * _GAIN_DOUBT), (0, 1))
+            self.gain = 1 + excess * float(belief)
 
     def possible(self, age_s: float) -> np.ndarray:
         """Return which of `DELAYS` may be the true one, now that stamps are `age_s` old."""
@@ -69,4 +72,5 @@ class Response:
     def doubt(self) -> None:
         """Forget the delay and the silence, so that both are found afresh."""
         self._findings.clear()
+        self.delay_s = math.nan
         self._silent[:] = 0

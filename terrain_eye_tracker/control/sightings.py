@@ -1,8 +1,10 @@
 """The last second of points from the tracker, and where they put the person for any delay."""
 
 import math
+import statistics
 from collections import deque
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +16,11 @@ _WINDOW_S = 1.0
 _FEWEST, _LONGEST_WINDOW_S = 12, 3.0  # A slow camera gets a longer window.
 _SAME_M = 1e-4
 _LATENESS_S = -0.1, 0.5  # A point that is earlier or later than this has a slipped stamp.
+
+
+@lru_cache(maxsize=1)
+def _from_optical(mount_deg: tuple[float, float, float]) -> np.ndarray:
+    return rotation(*np.radians(mount_deg)) @ FROM_OPTICAL
 
 
 class Sightings:
@@ -40,7 +47,7 @@ class Sightings:
         arrivals, ages, self._points = table[:, 0], table[:, 1], table[:, 3:]
         self.times, self.usual_age_s = arrivals, math.nan
         if np.isfinite(ages).all() and not table[:, 2].any():
-            self.usual_age_s = float(np.median(ages))
+            self.usual_age_s = statistics.median(ages.tolist())
             late = ages - self.usual_age_s
             self.times = arrivals - late * ((late > _LATENESS_S[0]) & (late < _LATENESS_S[1]))
 
@@ -58,7 +65,7 @@ class Sightings:
         picture overstates angles.
         """
         mount = settings.camera_yaw_deg, settings.camera_pitch_deg, settings.camera_roll_deg
-        places = self._points * (1, 1, gain) @ (rotation(*np.radians(mount)) @ FROM_OPTICAL).T
+        places = self._points * (1, 1, gain) @ _from_optical(mount).T
         places += settings.camera_forward_m, settings.camera_left_m, settings.camera_up_m
         pan, tilt, roll = angles * (settings.camera_mount == "head")
         # Pan is added afterwards, so that a bearing does not wrap behind the robot.

@@ -19,7 +19,7 @@ STATE_COLOURS: dict[State, Colour] = {  # BGR
     State.LOST: (70, 70, 255),
     State.NO_IMAGE: (190, 190, 190),
 }
-_LABEL_COLOURS: dict[Label, Colour] = {
+LABEL_COLOURS: dict[Label, Colour] = {
     Label.PEAK: (255, 255, 255),
     Label.PIT: (0, 0, 255),
     Label.RIDGE: (170, 235, 250),
@@ -73,11 +73,11 @@ def draw_result(frame: Frame, result: TrackResult, mirrored: bool = False) -> np
 
 def draw_terrain(labels: np.ndarray, pits: np.ndarray) -> np.ndarray:
     """Return a terrain map in colour, with its complex `pits` ringed and a legend beside it."""
-    image = np.array([_LABEL_COLOURS[label] for label in Label], np.uint8)[labels]
+    image = np.array([LABEL_COLOURS[label] for label in Label], np.uint8)[labels]
     for pit in pits.tolist():
-        ring(image, (pit.real, pit.imag), 3, _LABEL_COLOURS[Label.PIT])
+        ring(image, (pit.real, pit.imag), 3, LABEL_COLOURS[Label.PIT])
     image = np.pad(image, ((0, max(0, 250 - len(image))), (0, 190), (0, 0)), constant_values=25)
-    for label, colour in _LABEL_COLOURS.items():
+    for label, colour in LABEL_COLOURS.items():
         x, y = labels.shape[1] + 6, 22 + 20 * label
         cv2.rectangle(image, (x, y - 3), (x + 12, y - 15), colour, -1)
         caption(image, label.name.lower().replace("_", " "), (x + 16, y), (235, 235, 235), 0.42)

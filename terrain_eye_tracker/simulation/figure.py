@@ -17,10 +17,10 @@ from .scene import PORTRAIT_EYES, Card, portrait
 _SLICES = np.array(
     [
         (17, 224, 242, 9, 6, 14),
-        (22, 205, 257, 26, 22, 34),
-        (30, 193, 273, 40, 38, 50),
-        (40, 178, 285, 54, 50, 62),
-        (50, 166, 293, 63, 58, 70),
+        (22, 211, 257, 26, 22, 34),
+        (30, 198, 273, 40, 38, 50),
+        (40, 187, 285, 54, 50, 62),
+        (50, 170, 293, 63, 58, 70),
         (60, 159, 297, 68, 63, 74),
         (75, 156, 299, 64, 64, 77),
         (90, 157, 299, 52, 59, 75),
@@ -30,11 +30,11 @@ _SLICES = np.array(
         (125, 174, 280, 45, 58, 54),
         (132, 180, 275, 44, 59, 44),
         (137, 184, 267, 42, 60, 38),
-        (150, 186, 263, 39, 60, 34),
-        (158, 186, 260, 37, 56, 33),
-        (167, 187, 257, 35, 56, 33),
-        (173, 188, 255, 34, 50, 33),
-        (178, 189, 254, 33, 28, 33),
+        (150, 186, 261, 39, 60, 34),
+        (158, 187, 257, 37, 56, 33),
+        (167, 188, 253, 35, 56, 33),
+        (173, 189, 252, 34, 50, 33),
+        (178, 190, 251, 33, 28, 33),
         (184, 195, 251, 28, 22, 28),
         (189, 218, 241, 12, 12, 10),
     ]
@@ -48,7 +48,9 @@ _BODY = np.array(
         *[(280, 193), (254, 174), (225, 170)],
     ]
 )
-_NECK = np.array([(183, 168), (256, 174), (254, 192), (186, 192)], np.int32)  # Behind the head.
+_NECK = np.array(
+    [(185, 150), (225, 170), (256, 174), (254, 192), (186, 192), (183, 168)], np.int32
+)  # Behind the head.
 _AXIS_X, _EYES_DEPTH = 224.5, 53.0
 _NOSE = (96, 112, 125, 129, 135), (0, 8, 16, 15, 0)  # Rows, and its height on each.
 _NOSE_WIDTH = 8.0
@@ -83,13 +85,17 @@ def _slices() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
 def _parts(stranger: bool) -> tuple[np.ndarray, np.ndarray]:
     """Return the picture that the head is dressed in, and the body as BGRA."""
     picture = portrait().picture
-    if stranger:  # Dark hair and a blue suit.
-        rows, columns = np.indices(picture.shape[:2])
-        from_face = np.hypot((columns - _AXIS_X) / 45, (rows - 135) / 58)
-        shade = np.interp(from_face[..., None], (0.92, 1.08), (0.85, 0.3))
-        head = (picture * shade * (0.9, 0.95, 1)).astype(np.uint8)
-        return head, _cut_out(picture[..., ::-1])
-    return picture, _cut_out(picture)
+    if not stranger:
+        return picture, _cut_out(picture)
+    # Another face, darker hair and a blue suit. The eyes keep their places.
+    y, x = np.indices(picture.shape[:2])
+    inner = np.clip((32 - np.abs(x - _AXIS_X)) / 18, 0, 1)
+    lower = np.interp(y, (84, 92, 97, 108, 132, 160, 184), (0, -0.5, 0, 0, 1, 1, 0)) * inner
+    across, down = x + 0.1 * (x - _AXIS_X) * np.maximum(lower, 0), y - 6 * lower
+    skin = cv2.remap(picture, across.astype(np.float32), down.astype(np.float32), cv2.INTER_LINEAR)
+    hairline = 82 + 50 * np.clip((np.abs(x - _AXIS_X) - 34) / 20, 0, 1)
+    shade = np.interp((y - hairline)[..., None], (-3, 3), (0.35, 0.95)) * np.array([0.95, 0.95, 1])
+    return (skin * shade).astype(np.uint8), _cut_out(picture[..., ::-1])
 
 
 def _cut_out(picture: np.ndarray) -> np.ndarray:
@@ -120,9 +126,13 @@ def _columns(turn: float, width: int) -> np.ndarray:
 def figure(turn_deg: float, stranger: bool = False) -> Card:
     """Return the person as BGRA, with the head turned to their left by up to 90 degrees.
 
-    The `stranger` is the same portrait in other colours.
+    The `stranger` is the same portrait mirrored, reshaped and in other colours.
     """
-    (skin, body), rows, turn = _parts(stranger), _slices()[0], np.radians(turn_deg)
+    (skin, body), rows, turn = (
+        _parts(stranger),
+        _slices()[0],
+        np.radians(-turn_deg if stranger else turn_deg),
+    )
     columns = _columns(turn, skin.shape[1])
     row_map = np.broadcast_to(rows[:, None], columns.shape).astype(np.float32)
     picture, band = body.copy(), slice(rows[0], rows[-1] + 1)
@@ -135,4 +145,8 @@ def figure(turn_deg: float, stranger: bool = False) -> Card:
         (float(_AXIS_X + (x - _AXIS_X) * np.cos(turn) + _EYES_DEPTH * np.sin(turn)), y)
         for x, y in (PORTRAIT_EYES.left, PORTRAIT_EYES.right)
     )
+    if stranger:
+        last = round(2 * _AXIS_X)
+        left, right = (last - right[0], right[1]), (last - left[0], left[1])
+        picture = picture[:, last::-1].copy()
     return Card(picture, EyePair(left, right))

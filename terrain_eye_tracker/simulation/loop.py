@@ -9,11 +9,12 @@ import numpy as np
 
 from ..control.follower import Activity, Follower
 from ..control.settings import FollowerSettings
+from ..person import TrackResult
 from ..tracking.tracker import EyeTracker
 from .neck import Neck
 from .scene import Card, Motion
 from .settings import SimSettings
-from .simulator import Simulator, position, to_optical
+from .simulator import Shot, Simulator, position, to_optical
 
 TICK_S = 0.01
 NOWHERE = np.full(3, math.nan)
@@ -57,7 +58,8 @@ class Loop:
         self.stamp_offset_s = 0.0  # How much older than they are the stamps make frames seem.
         self.noise_deg = 0.03
         self.jitter_s = 0.0  # A frame is delayed by up to this much more.
-        self.lost = {"frames": 0.0, "joints": 0.0, "commands": 0.0}  # The share of each.
+        # The share that is lost of each kind of message, and of the follower's turns to command.
+        self.lost = {"frames": 0.0, "joints": 0.0, "commands": 0.0, "ticks": 0.0}
         self.report: Callable[[Sighting], Sighting] = lambda sighting: sighting
         self._motion, self._rng = motion, np.random.default_rng(seed)
         self._ticks = self._frames = 0
@@ -94,7 +96,7 @@ class Loop:
                 follower.hear_status(now, str(sighting.track_id))
                 age_s = now - sighting.time + self.stamp_offset_s
                 follower.hear_point(now, age_s, sighting.point.tolist())
-        command = None if self._ticks % 2 else follower.command(now)
+        command = follower.command(now) if self._ticks % 2 == 0 and self._arrives("ticks") else None
         if command and self._arrives("commands"):
             self.neck.forward(command)
         self._angles.append((now, *np.degrees(self.neck.angles[:2])))
@@ -114,7 +116,7 @@ class Loop:
 
 
 class PictureLoop(Loop):
-    """The same loop through rendered pictures and the real tracker."""
+    """The same loop through rendered pictures and the real tracker. `watch` sees each frame."""
 
     def __init__(
         self, motion: Motion | None, card: Callable[[float], Card] | None = None, **settings: Any
@@ -123,10 +125,12 @@ class PictureLoop(Loop):
         super().__init__(motion or (lambda time: None), **settings)
         self.rig, self.tracker = Simulator(self.settings, card, motion), EyeTracker()
         self.neck = self.rig.neck
+        self.watch: Callable[[Shot, TrackResult], None] = lambda shot, result: None
 
     def _look(self, time: float) -> Sighting:
         shot = self.rig.shoot(time)
         result = self.tracker.update(shot.image, time, self.rig.camera)
+        self.watch(shot, result)
         head = result.chosen.head if result.chosen else None
         point = np.array(head.point) if head and head.measured else NOWHERE
         return Sighting(time, NOWHERE if shot.truth is None else shot.truth, point, result.track_id)

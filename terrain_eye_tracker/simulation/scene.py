@@ -75,8 +75,8 @@ def _tour(time: float) -> Place | None:
 
 def _passing(time: float) -> Place | None:
     """Cross between the person and the rig, looking ahead."""
-    share = (time % TOUR_S - 13) / 2.8
-    return Place(52 - 120 * share, 2, 1.35, 55) if 0 < share < 1 else None
+    share = (time % TOUR_S - 13.2) / 2.2
+    return Place(52 - 120 * share, 8, 1.35, 55) if 0 < share < 1 else None
 
 
 MOTIONS: dict[str, Motion] = {

@@ -111,7 +111,7 @@ class FollowerNode(SettingsNode):
     def _report(self) -> None:
         """Publish the diagnostics, and log why the head has stopped, once."""
         follower, now = self._follower, time.monotonic()
-        activity, response = follower.activity, follower.response
+        activity, response = follower.activity, follower.watch.response
         cause = explain(follower, now, self._joint_names, self._commands.topic_name)
         starting = activity is Activity.NO_JOINTS and not now - self._needed_since > _DISCOVERY_S
         fault = bool(cause) and not starting and activity is not Activity.NO_TRACKER

@@ -25,6 +25,7 @@ from ..topics.outputs import Outputs
 from ..topics.overlay import Overlay
 from ..topics.searches import Searches
 from ..topics.subscriptions import ImageInput
+from ..topics.terrain import Terrain
 from .base import SettingsNode
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class TrackerNode(SettingsNode):
         self._humans = self._start_humans() if robot.hri else None
         self._frame_prefix = f"{self.get_namespace()}/".lstrip("/")
         self._outputs, self._overlay = Outputs(self, self._frame_name), Overlay(self)
+        self._terrain = Terrain(self, self._tracker)
         self._health, self._freezing = Health(self, self._images), Freezing()
         self._enabled, self._frame_id, self._warned = True, "", ""
         self._result = TrackResult(State.SEARCHING, Reason.NO_FACE)
@@ -139,6 +141,7 @@ class TrackerNode(SettingsNode):
         mirrored = self._tracker.settings.mirrored
         if self._humans:
             self._humans.publish(header, result, frame, mirrored)
+        self._terrain.show(header, result)
         self._overlay.show(header, frame, result, "" if result.eyes else detail, mirrored)
 
     def _notes(self) -> dict[str, object]:
