@@ -116,7 +116,7 @@ class Follower:
                 self.activity = Activity.NO_ANSWER
             if self.settings.camera_mount == "head":
                 hesitant = self.watch.leash.speeds(
-                    now, self.joints.latest, self.drive.velocity, self.watch.response.answered
+                    now, self.joints.latest, self.drive, self.watch.response.answered
                 )
                 speeds = np.minimum(speeds, hesitant)
         else:

@@ -8,6 +8,8 @@ import math
 
 import numpy as np
 
+from .drive import Drive
+
 _UNPROVEN = math.radians(3)  # Past where the person was seen, while the delay is unknown.
 _UNTRIED = math.radians(7)  # More, for a joint whose sign has yet to be borne out.
 _NOTCH = math.radians(4)  # The leash is let out in jerks, which are easy to see in the picture.
@@ -17,7 +19,9 @@ _RECEDING = math.radians(0.2)
 _WARY_SPEEDS = np.radians([60, 40])  # A picture is wider than it is tall.
 _SUSPECT_S = 0.15  # A point that does not change at all for this long may be frozen.
 _HESITATE_AFTER = math.radians(10)
-_HESITATION, _HESITATION_S, _HESITATION_GAP_S = math.radians(2.4), 0.3, 1.0
+# How far the commands fall behind: further for slow servos, which blur the hesitation.
+_HESITATION, _HESITATION_PER_LAG = math.radians(1.3), math.radians(9)
+_HESITATION_S, _HESITATION_GAP_S = 0.3, 1.0
 
 
 class Leash:
@@ -61,14 +65,15 @@ class Leash:
         return np.clip(goal, np.minimum(low, start), np.maximum(high, start))
 
     def speeds(
-        self, now: float, angles: np.ndarray, velocity: np.ndarray, proven: np.ndarray
+        self, now: float, angles: np.ndarray, drive: Drive, proven: np.ndarray
     ) -> np.ndarray:
         """Return each joint's greatest speed, which is infinite unless there is cause for care."""
         allowed = self._furthest + (_UNPROVEN if self._suspect else _HESITATE_AFTER)
         far = np.abs(angles - self._anchor) > allowed
         since = now - self._hesitated_at
         if far.any() and since > (_HESITATION_S if self._suspect else _HESITATION_GAP_S):
-            slower = np.maximum(np.abs(velocity) - _HESITATION / _HESITATION_S, 0)
+            behind = _HESITATION + _HESITATION_PER_LAG * min(drive.lag_s, 0.15)
+            slower = np.maximum(np.abs(drive.velocity) - behind / _HESITATION_S, 0)
             self._hesitated_at, self._slowed = now, np.where(far, slower, math.inf)
         # With a wrong sign, a fast head would lose the person before it could tell.
         speeds = np.where(self.receding & ~proven, _WARY_SPEEDS, math.inf)
