@@ -150,6 +150,25 @@ def test_the_servos_lag_needs_no_setting(lag_s):
     assert loop.follower.drive.lag_s == pytest.approx(lag_s + PERIOD_S, abs=0.02)
 
 
+def test_quick_servos_behind_a_slow_bus_keep_up():
+    loop, queue = Loop(crossing, servo_lag_s=0.01), [(0.0, 0.0)] * 3
+    forward = loop.neck.forward
+    loop.neck.forward = lambda command: (queue.append(command), forward(queue.pop(0)))
+    run = loop.run(3)
+    assert degrees_between(run.truths[run.times >= 2], [0, 0, 1]).max() < 3
+    assert loop.follower.drive.lag_s == pytest.approx(0.09, abs=0.02)
+
+
+@pytest.mark.parametrize(("cap", "sag"), [(20, 1), (20, 2.5), (100, 2.5)])
+def test_a_head_that_sags_is_lifted_and_not_followed_down(cap, sag):
+    loop = Loop(lambda time: Place(0, -15), max_speed_deg_s=cap)
+    forward = loop.neck.forward
+    loop.neck.forward = lambda command: forward([command.pan, command.tilt + math.radians(sag)])
+    tilt = loop.run(4).angles[:, 2]
+    assert tilt.max() < sag
+    assert tilt[-1] == pytest.approx(sag - 15, abs=0.5)
+
+
 @pytest.mark.parametrize(("seed", "delay"), [(1, 0.08), (2, 0.2), (3, 0.5)])
 def test_a_restless_person_teaches_no_false_delay_and_raises_no_alarm(seed, delay):
     loop = Loop(wandering(seed), seed, camera_delay_s=delay)

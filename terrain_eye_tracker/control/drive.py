@@ -21,6 +21,7 @@ _OLDEST_REPORT_S = 0.15  # The head is not assumed to have kept moving for longe
 _MOVING = math.radians(3)  # Per second.
 _LONGEST_STEP_S = 0.1  # A busy computer makes up for this much of a late command.
 _STUCK_S = 0.15
+_SINKING, _MOST_SAG = math.radians(0.5), math.radians(4)  # A speed, and an angle.
 _PUSHED = math.radians(3)
 
 
@@ -34,13 +35,14 @@ class Drive:
         self.velocity = np.zeros(2)  # Of the commands, smoothed.
         self.stuck_s = 0.0  # For how long the head has stood still against the commands.
         self._sent_at = self._resume_at = -math.inf
-        self._stepping = False
-        self._lags = deque([max(lag_s - PERIOD_S / 2, 0.0)] * 5, maxlen=75)
+        self._sag = np.zeros(2)
+        self._recent: deque[tuple[float, ...]] = deque(maxlen=50)  # Time, pan and tilt.
+        self._lags = deque([lag_s + PERIOD_S] * 5, maxlen=75)
 
     @property
     def lag_s(self) -> float:
         """How long after a command the head passes through its angles."""
-        return statistics.median(self._lags) + PERIOD_S
+        return statistics.median(self._lags)
 
     def was_moved(self, now: float) -> bool:
         """Tell whether something else has moved the head since the last command."""
@@ -53,40 +55,57 @@ class Drive:
 
     def rest(self) -> None:
         """Note that no command is sent this time."""
-        self.velocity, self.stuck_s, self._stepping = np.zeros(2), 0.0, False
+        self.velocity, self.stuck_s = np.zeros(2), 0.0
+        self._recent.clear()
 
     def step(self, now: float, goal: np.ndarray, speeds: np.ndarray, cap: float) -> np.ndarray:
         """Return the next command: toward `goal` at `speeds`, which are no more than `cap`."""
         angles, turning = self._joints.latest, self._joints.speeds()
-        ages = np.clip(self._joints.ages(now), 0, _OLDEST_REPORT_S)
         start = angles if self.sent is None else self.sent
+        slack, moving = max(min(_SLACK, cap * _SLACK_S), cap * PERIOD_S), min(_MOVING, cap / 4)
         elapsed = PERIOD_S
-        if self._stepping:
+        if self._recent:
             elapsed = min(max(now - self._sent_at, 1e-12), _LONGEST_STEP_S)
-            self._learn_lag(start - angles, turning, ages, cap)
-        slack = max(min(_SLACK, cap * _SLACK_S), cap * PERIOD_S)
+            self._learn_lag(now, turning, moving)
+            self._learn_sag(start - angles, turning, slack)
+
+        ages = np.clip(self._joints.ages(now), 0, _OLDEST_REPORT_S)
         earned = np.clip(turning, -cap, cap) * (_LAG_ALLOWANCE * (self.lag_s - PERIOD_S) + ages)
-        low, high = angles - slack + np.minimum(earned, 0), angles + slack + np.maximum(earned, 0)
+        low = angles - slack + np.minimum(earned, 0) + np.minimum(self._sag, 0)
+        high = angles + slack + np.maximum(earned, 0) + np.maximum(self._sag, 0)
         astray = (start < low - slack) | (start > high + slack)
         start = np.where(astray, angles + earned * (earned * (start - angles) > 0), start)
-
         reach = speeds * elapsed * (now >= self._resume_at)
         sent = np.clip(np.clip(goal, start - reach, start + reach), low, high)
-        held_back = (np.abs(sent - angles) > 0.9 * slack) & (
-            np.abs(turning) < min(_MOVING, cap / 4)
-        )
-        self.stuck_s = self.stuck_s + elapsed if held_back.any() else 0.0
-        if self.stuck_s > _STUCK_S and np.abs(turning).max() < min(_MOVING, cap / 4):
+
+        still = np.abs(turning) < moving
+        pressing = np.abs(sent - angles) > 0.9 * slack + np.abs(self._sag)
+        self.stuck_s = self.stuck_s + elapsed if (pressing & still).any() else 0.0
+        if self.stuck_s > _STUCK_S and still.all():
+            self._sag = np.zeros(2)
             self._resume_at = now + slack / cap  # Once freed it takes up the slack; let it.
         self.velocity += 0.25 * ((sent - start) / elapsed - self.velocity)
-        self.sent, self._sent_at, self._stepping = sent, now, True
+        self.sent, self._sent_at = sent, now
+        self._recent.append((now, *sent.tolist()))
         return sent
 
-    def _learn_lag(
-        self, lead: np.ndarray, turning: np.ndarray, ages: np.ndarray, cap: float
-    ) -> None:
-        """Note the lag of the faster joint, while it keeps pace with the commands."""
-        joint = np.abs(turning).argmax()
-        speed, asked = turning[joint], self.velocity[joint]
-        if abs(speed) > min(2 * _MOVING, cap / 4) and abs(speed - asked) < 0.3 * abs(asked):
-            self._lags.append(min(max(lead[joint] / speed - ages[joint], 0.0), 1.0))
+    def _learn_lag(self, now: float, turning: np.ndarray, moving: float) -> None:
+        """Note how long ago the faster joint was sent to where it is, while commands run on."""
+        joint = int(np.abs(turning).argmax())
+        way = math.copysign(1, turning[joint])
+        if min(way * turning[joint], way * self.velocity[joint]) < moving:
+            return
+        angle, later = way * self._joints.latest[joint], self._recent[-1]
+        for earlier in reversed(self._recent):
+            before, after = way * earlier[1 + joint], way * later[1 + joint]
+            if before <= angle:
+                passed_at = np.interp(angle, (before, after + 1e-9), (earlier[0], later[0]))
+                lag_s = now - self._joints.ages(now)[joint] - passed_at
+                self._lags.append(max(float(lag_s), PERIOD_S))
+                return
+            later = earlier
+
+    def _learn_sag(self, lead: np.ndarray, turning: np.ndarray, slack: float) -> None:
+        """Allow for a joint that sinks under its load, which the commands must not follow down."""
+        sinking = (np.abs(lead) > 0.9 * slack) & (-np.sign(lead) * turning > _SINKING)
+        self._sag = np.where(sinking & (np.abs(lead) < _MOST_SAG), lead, self._sag)

@@ -16,7 +16,7 @@ from .sightings import Sightings
 from .target import Target, fit_target
 from .watch import Watch
 
-_EXTRAPOLATION_S = 0.15
+_EXTRAPOLATION_S, _SLOWEST_FRAME_S = 0.15, 0.3
 _SETTLING_S = 0.6  # The head rests once its target has been still for this long.
 _SPEED_SHARE = 0.9  # Of the cap. A servo surges a little after each step.
 _HOMING_SHARE = 0.3
@@ -64,7 +64,7 @@ class Follower:
         self._goal: np.ndarray | None = None
         self._at_home = True
         self._heard_at = self._seen_at = self._asked_at = self._stirred_at = -math.inf
-        self._held_back_s = 0.0
+        self._held_back_s = self._frame_s = 0.0
 
     def hear_joints(self, time: float, pan: float, tilt: float, roll: float = math.nan) -> None:
         """Take the joints' angles at `time`; NaN for any that did not report."""
@@ -87,6 +87,7 @@ class Follower:
         )
         if now - self._seen_at > _ABSENCE_S or self.drive.was_moved(now):
             self.watch.tie()
+        self._frame_s += 0.2 * (min(now - self._seen_at, _SLOWEST_FRAME_S) - self._frame_s)
         self._seen_at, self._at_home = now, False
         if settings.camera_mount == "head":
             self.watch.see(sightings, settings, self._aim_offset)
@@ -95,7 +96,9 @@ class Follower:
             by_stamps = 0 <= sightings.usual_age_s <= DELAYS[-1]
             self._delays = np.array([sightings.usual_age_s if by_stamps else settings.latency_s])
         angles = sightings.angles(self.joints, self._delays)
-        bearings = sightings.bearings(settings, angles, self.watch.response.gain)
+        # Without feedback, a wrong servo_lag_s would pass for a wrong field of view.
+        gain = self.watch.response.gain if settings.joint_feedback else 1.0
+        bearings = sightings.bearings(settings, angles, gain)
         self._target = fit_target(sightings.times, bearings)
         if self.watch.thawed:
             self._try_again(forgive=False)
@@ -175,7 +178,7 @@ class Follower:
     def _aim(self, now: float) -> None:
         """Lead the person by the delay and the servos' lag. At rest, ignore the dead zone."""
         settings, target = self.settings, self._target
-        if target is None or now - self._seen_at > _EXTRAPOLATION_S:
+        if target is None or now - self._seen_at > max(_EXTRAPOLATION_S, 1.2 * self._frame_s):
             if now - self._seen_at > _SETTLING_S:
                 self._goal = None
             return
