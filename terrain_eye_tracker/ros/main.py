@@ -1,5 +1,6 @@
 """The nodes' executables: prepare the process, spin, and leave quietly on a signal."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -10,6 +11,19 @@ from ..threads import use_one_thread
 from .environment import large_image_variables
 
 _STOP = {signal.SIGINT, signal.SIGTERM}
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+_KEPT_BYTES = 32 * 2**20  # The most that glibc accepts, and more than a 4K image.
+
+
+def _keep_freed_memory() -> None:
+    """Let each image reuse the last one's memory.
+
+    glibc would return it to the kernel after every frame. Faulting it in again, 200 pages at
+    640x480, took a third of the tracker's main thread.
+    """
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, _KEPT_BYTES)
+        mallopt(_M_TRIM_THRESHOLD, 2 * _KEPT_BYTES)
 
 
 def run(name: str) -> int:
@@ -17,6 +31,7 @@ def run(name: str) -> int:
     # Blocked in every thread, a signal cannot interrupt an import or a callback. It waits its turn.
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOP)
     use_one_thread()
+    _keep_freed_memory()
     if name in ("tracker_node", "sim_node"):
         os.environ.update(large_image_variables())
     try:
