@@ -7,6 +7,7 @@ import numpy as np
 from ..image.pyramid import Atlas
 from ..models.model import Model
 from ..settings import DetectorSettings
+from ..terrain.labels import Label
 from ..terrain.pits import find_pits
 from ..terrain.soft import RELIEF_UNIT, RELIEF_ZERO
 from ..terrain.surface import smooth
@@ -26,6 +27,8 @@ def pits_of(atlas: Atlas, settings: DetectorSettings) -> Candidates:
         height, ceiling = atlas.relief, RELIEF_ZERO - PIT_DEPTH * RELIEF_UNIT
     columns, rows = find_pits(smooth(height, sigma), max(1, round(sigma)), ceiling)
     kept = atlas.inside(columns, rows)
+    if not settings.pyramid:  # Without the relief's depth to go by, ravines and noise would pass.
+        kept &= atlas.labels(sigma)[rows, columns] == Label.PIT
     columns, rows = columns[kept], rows[kept]
     return Candidates(columns + 1j * rows, atlas.level_of_column[columns], np.zeros(len(rows)))
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from ..terrain.labels import terrain_map
 from ..terrain.soft import relief
 
 # Each level serves eye spacings from this to 1.41 times this, in its pixels. No smaller is sought.
@@ -23,7 +24,7 @@ class Atlas:
         self, levels: list[np.ndarray], size: tuple[int, int], spacings: tuple[float, float]
     ) -> None:
         """Pack `levels`, largest first, of a picture of `size` (w, h) to search for `spacings`."""
-        self.spacings = spacings
+        self.spacings, self._labels = spacings, dict[float, np.ndarray]()
         heights, widths = np.array([level.shape for level in levels]).T
         tall = len(levels[0]) + MARGIN
         self.grey = cv2.hconcat(
@@ -47,6 +48,12 @@ class Atlas:
     def relief(self) -> np.ndarray:
         """The heights with the light taken out."""
         return relief(self.grey)
+
+    def labels(self, sigma: float) -> np.ndarray:
+        """Return the terrain map under this smoothing."""
+        if sigma not in self._labels:
+            self._labels[sigma] = terrain_map(self.grey, sigma)
+        return self._labels[sigma]
 
     def inside(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Tell which pixels are in a level and not in its margin."""
