@@ -1,7 +1,9 @@
 """From pixels to metres in the camera's optical frame: x right, y down, z forward."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -35,14 +37,24 @@ class Camera:
         matrix = [[focal, 0, (size[0] - 1) / 2], [0, focal, (size[1] - 1) / 2], [0, 0, 1]]
         return cls(np.array(matrix), source)
 
+    @cached_property
+    def _pinhole(self) -> tuple[float, float, float, float]:
+        (fx, _, cx), (_, fy, cy), _ = self.matrix.tolist()
+        return fx, fy, cx, cy
+
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Return (x / z, y / z) for (N, 2) pixels."""
-        if self.distortion is None:
-            return (pixels - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
-        arguments = pixels[:, None], self.matrix, self.distortion
+        arguments: Any = pixels[:, None].astype(float), self.matrix, self.distortion
         if self.fisheye:
             return cv2.fisheye.undistortPoints(*arguments)[:, 0]
         return _undistort(*arguments, R=None, P=None, criteria=_UNTIL_EXACT)[:, 0]
+
+    def rays_at(self, points: Sequence[complex]) -> list[tuple[float, float]]:
+        """Return `rays` for a face's few points x + iy. With no lens, arrays would cost more."""
+        if self.distortion is not None:
+            return self.rays(np.array(points).view(float).reshape(-1, 2)).tolist()
+        fx, fy, cx, cy = self._pinhole
+        return [((point.real - cx) / fx, (point.imag - cy) / fy) for point in points]
 
 
 def _check_layout(matrix: np.ndarray) -> None:

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ..image.patches import Pose
 from ..person import Vector
 from .camera import Camera
@@ -23,7 +21,7 @@ class Placing(NamedTuple):
 
 def _unit_rays(camera: Camera, points: list[complex]) -> list[Vector]:
     units = []
-    for x, y in camera.rays(np.array(points).view(float).reshape(-1, 2)).tolist():
+    for x, y in camera.rays_at(points):
         length = math.hypot(x, y, 1)
         units.append((x / length, y / length, 1 / length))
     return units

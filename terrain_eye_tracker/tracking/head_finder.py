@@ -25,6 +25,7 @@ class Expectation(NamedTuple):
     head: HeadPose
     unbroken: bool  # It was measured in the frame before.
     restless: bool  # It has been darting about.
+    vouched: bool = False  # Its eyes have just been matched, so it has not been swapped.
 
 
 class Located(NamedTuple):
@@ -74,9 +75,10 @@ class HeadFinder:
 
         def look_from(start: HeadPose) -> tuple[float, Located | None]:
             found = settle_on_head(self._model, frame, start, stretch, _HEAD_STEP)
-            return found.odds, self._if_theirs(
-                frame, found, expected._replace(head=start), stretch, now
+            there = (
+                expected if start is expected.head else expected._replace(head=start, vouched=False)
             )
+            return found.odds, self._if_theirs(frame, found, there, stretch, now)
 
         odds, located = look_from(expected.head)
         if located and odds > limit.SURE_HEAD:
@@ -139,5 +141,7 @@ class HeadFinder:
         if alike and smeared and now - self._latest_at < limit.SMEARED_S:
             return True
         in_place = expected.unbroken and head.gap(expected.head) < limit.SMALL_JUMP
+        if in_place and expected.vouched:
+            return True
         needed = limit.SAME_AS_A_MOMENT_AGO if in_place else limit.SAME_PERSON
         return look.likeness(latest) > needed or self.gallery.likeness(look) > needed

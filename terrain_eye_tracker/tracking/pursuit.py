@@ -109,14 +109,19 @@ class Pursuit:
         turned = abs(look.ahead - self._ahead_then) > limit.TURNED
         zoomed = abs(head.size / self._size_then - 1) > limit.ZOOMED
         strange = max(fits) < settings.mi_threshold + limit.STRANGE_FIT
-        if plain and not (overdue or turned or zoomed or strange):
+        stale = overdue or (
+            (turned or zoomed) and self._frames_since_head >= limit.LEAST_FRAMES_APART
+        )
+        if plain and not (stale or strange):
             self._frames_since_head += 1
             self._accept(frame, sighting_of(head, look, _BOTH, self.stretch), now)
         else:
             extra = [
                 limit.IF_CHANGED if fit < unchanged_fit else limit.IF_UNCHANGED for fit in fits
             ]
-            self._follow_head(frame, head, now, extra, look if rigid else None)
+            self._follow_head(
+                frame, head, now, extra, look if rigid else None, plain and not strange
+            )
 
     def _read_eyes(self, frame: Frame, matched: Pose, glimpse: Glimpse) -> EyeLook:
         """Look at the eyes: in the glimpse if the match is near it, and else where the match is."""
@@ -138,9 +143,15 @@ class Pursuit:
         return head.moved((pose[0] + pose[1]) / 2, change)
 
     def _follow_head(
-        self, frame: Frame, head: HeadPose, now: float, extra: Extra, eyes: EyeLook | None
+        self,
+        frame: Frame,
+        head: HeadPose,
+        now: float,
+        extra: Extra,
+        eyes: EyeLook | None,
+        vouched: bool = False,
     ) -> None:
-        expected = Expectation(head, self.measured, self._motion.restless(now))
+        expected = Expectation(head, self.measured, self._motion.restless(now), vouched)
         located = self._finder.find(frame, expected, self.stretch, now)
         if isinstance(located, Located):
             self._take_head(frame, located, now, extra, eyes)

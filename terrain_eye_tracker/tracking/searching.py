@@ -8,8 +8,9 @@ from ..image.changes import Changes
 from ..image.frame import Frame
 
 _NEWCOMER_PERIODS = 5  # With everybody in hand, others are looked for this much less often,
-_QUIET_PERIODS = 20  # and a nearer person this much less if nothing has changed.
-_BODY = 2.0  # Head sizes around a followed person in which change is their own doing.
+_BODY_PERIODS = 20  # and a nearer person this much less if only a followed one's body has moved.
+_HEAD, _BODY = 2.0, 3.5  # Half their widths, in head sizes.
+_RECEDED = 0.9  # A chosen person who has shrunk to this may have let somebody become nearer.
 _EARLY_EVERY = 3  # One search in this many comes a frame early, so no pulsed light stays in step.
 
 
@@ -19,9 +20,11 @@ class SearchTimer:
     def __init__(self, period_s: float) -> None:
         self._period_s, self._changes, self._count = period_s, Changes(), 0
         self._searched_at = self._looked_at = -math.inf
+        self._smallest = math.inf
 
     def hurry(self) -> None:
         """Let the next search be at once."""
+        self._smallest = math.inf
         self._searched_at = self._looked_at = -math.inf
 
     def claim(self, now: float, frame_s: float) -> bool:
@@ -38,7 +41,10 @@ class SearchTimer:
     def claim_for_rivals(
         self, now: float, frame: Frame, followed: Sequence[HeadPose], smallest: float
     ) -> bool:
-        """Tell whether to search for a head of size `smallest` or more, beside those `followed`."""
+        """Tell whether to search for a head of size `smallest` or more, beside those `followed`.
+
+        One can only have come where the picture has changed since the last search.
+        """
         if (
             now - max(self._looked_at, self._searched_at)
             < 0.95 * _NEWCOMER_PERIODS * self._period_s
@@ -46,17 +52,21 @@ class SearchTimer:
             return False
         self._looked_at = now
         changed, cell = self._changes.since_accepted(frame), self._changes.cell
-        self._changes.accept()
+        bodies_too = now - self._searched_at > _BODY_PERIODS * self._period_s
         for head in followed:
-            x, y, reach = head.centre.real / cell, head.centre.imag / cell, _BODY * head.size / cell
+            x, y, size = head.centre.real / cell, head.centre.imag / cell, head.size / cell
+            reach, bottom = (
+                (_HEAD * size, int(y + _HEAD * size) + 1) if bodies_too else (_BODY * size, None)
+            )
             changed[
-                max(int(y - reach), 0) : int(y + 2 * reach),
-                max(int(x - reach), 0) : int(x + reach) + 1,
+                max(int(y - _HEAD * size), 0) : bottom, max(int(x - reach), 0) : int(x + reach) + 1
             ] = False
         room_for_a_face = changed.sum() * cell**2 > 1.5 * smallest**2
-        return self._claim_if(
-            room_for_a_face or now - self._searched_at > _QUIET_PERIODS * self._period_s, now
-        )
+        due = room_for_a_face or smallest < _RECEDED * self._smallest
+        if due:
+            self._changes.accept()
+            self._smallest = smallest
+        return self._claim_if(due, now)
 
     def _claim_if(self, due: bool, now: float) -> bool:
         if due:

@@ -24,8 +24,9 @@ PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudd
 IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 1.0, 2.0
 
 # Looking at the head again while both eyes are plain. Less follows a turn closer, and costs more.
-TURNED = 0.07  # In the eye network's rough direction of the head; about radians.
+TURNED = 0.1  # In the eye network's rough direction of the head; about radians.
 ZOOMED = 0.06
+LEAST_FRAMES_APART = 2
 
 # The head alone.
 SURE_HEAD = 3.0  # Below this, MI looks for a better place. Higher mends more jolts, and costs more.

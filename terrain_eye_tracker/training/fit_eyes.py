@@ -30,12 +30,12 @@ _SPLICED = 0.04
 
 def _loss(out: dict[str, Tensor], wanted: dict[str, Tensor]) -> Tensor:
     return (
-        0.5 * located(out["offsets"], out["spread"], wanted["offsets"])
+        1.0 * located(out["offsets"], out["spread"], wanted["offsets"])
         + 0.7 * cross_entropy(out["seen"], wanted["seen"])
         + 0.7 * clustered(out["embedding"], wanted["seen"])
         + 0.6 * cross_entropy(out["closed"], wanted["closed"])
         + 0.3 * distance(out["lid_gap"], wanted["lid_gap"], 1)
-        + 1.8 * distance(out["gaze"], wanted["gaze"], 2)
+        + 2.0 * distance(out["gaze"], wanted["gaze"], 2)
         + 0.1 * located(out["gaze"].detach(), out["gaze_spread"], wanted["gaze"])
         + 0.4 * distance(out["ahead"], wanted["ahead"], 2)
     )
@@ -44,8 +44,8 @@ def _loss(out: dict[str, Tensor], wanted: dict[str, Tensor]) -> Tensor:
 def _face(corpus: Corpus, rng: Rng) -> tuple[EyeScene, np.ndarray]:
     """Return a scene, and (N, 2) starts on or near its eyes."""
     chance = rng.random()
-    pool = corpus.gazes if chance < 0.24 else corpus.rough_eyes if chance < 0.31 else corpus.pupils
-    spacing = log_uniform(rng, 13, 36) if rng.random() < 0.3 else log_uniform(rng, 36, 76)
+    pool = corpus.gazes if chance < 0.2 else corpus.rough_eyes if chance < 0.25 else corpus.pupils
+    spacing = log_uniform(rng, 13, 36) if rng.random() < 0.38 else log_uniform(rng, 36, 76)
     scene = eye_scene(corpus, (pool or corpus.pupils).draw(rng), rng, spacing, 10, whole=False)
     slips = _SLIPS * 0.75 * (scatter(rng, len(_SLIPS), 1) + scatter(rng, len(_SLIPS), 2))
     if rng.random() < 0.4:  # On the brows, the rims or the cheeks.

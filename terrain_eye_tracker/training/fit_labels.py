@@ -22,7 +22,7 @@ _SPACINGS = (45.0, 80.0)  # The papers' one smoothing length suits faces of abou
 # Label numbers a patch: a pyramid level has few pixels on an eye, and the papers' scale has many.
 _SAMPLES_ON_A_LEVEL, _SAMPLES = 72, 288
 _FRONTAL = math.cos(math.radians(20))
-_RIDGE = 0.1
+_RIDGE = 0.03
 
 
 def _plain_portrait(corpus: Corpus, rng: Rng, spacing: float) -> tuple[np.ndarray, np.ndarray]:
