@@ -53,7 +53,7 @@ def describe(
     centre, *points = [(hand * metres * x, metres * y, metres * z) for x, y, z in placing]
     yaw, pitch, roll = head.angles(TO_UPRIGHT[settings.rotation])
     right, left = [
-        Eye((pose[at].real, pose[at].imag), points[at], openness[at], closed[at])
+        Eye((pose[at].real, pose[at].imag), points[at], min(openness[at], 1.0), closed[at])
         if seen[at]
         else None
         for at in (0, 1)[::hand]

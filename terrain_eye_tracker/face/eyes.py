@@ -25,6 +25,8 @@ EYE_OUTPUTS = {
 }
 LID_UNIT = 0.1  # Eye widths per unit of "lid_gap".
 DIRECTION_UNIT = 0.2  # Per unit of "gaze" and "ahead".
+# Most training starts are near the pupils, so the network trusts its start and stops short.
+STEP_GAIN = 1.0
 _MOST_LOOKS = 3
 _NUDGE = 0.02 + 0.02j
 
@@ -86,7 +88,7 @@ def familiar(model: Model, look: EyeLook) -> list[float]:
 
 def _read(network: Network, out: list[float], pose: Pose, stretch: complex) -> EyeLook:
     at, (first, second) = network.outputs, pose
-    along = OFFSET_UNIT * (second - first)
+    along = STEP_GAIN * OFFSET_UNIT * (second - first)
     below = square_to(along, stretch)
     along_first, below_first, along_second, below_second = out[at["offsets"]]
     first += along_first * along + below_first * below

@@ -25,7 +25,7 @@ class Sighting(NamedTuple):
     pose: Pose  # The pupil of an eye that is seen, and otherwise where the head has it.
     seen: tuple[bool, bool] = (False, False)
     closed: tuple[bool, bool] = (False, False)
-    openness: tuple[float, float] = (0.0, 0.0)
+    openness: tuple[float, float] = (0.0, 0.0)  # Above 1 for eyes that are wide open.
     gaze: complex | None = None  # The unit vector's part across the picture.
 
 
@@ -50,7 +50,7 @@ def eyes_in_sight(
     """Tell which eyes the network and the mixture accept, with `extra` odds, on this head."""
     first, second = (
         seen > limit.EYE_SEEN + more
-        and known > limit.EYE_FAMILIAR + more
+        and known > limit.EYE_FAMILIAR + limit.MIXTURE_SCALE * more
         and abs(pupil - expected) < limit.EYES_ON_HEAD * head.size
         and in_view(pupil, frame)
         for seen, known, pupil, expected, more in zip(
@@ -100,7 +100,7 @@ def sighting_of(
 
 
 def _openness(lid_gap: float, closed_odds: float) -> float:
-    return min(max(lid_gap / limit.OPEN_GAP, 0.0), 1.0) * to_probability(-closed_odds)
+    return max(lid_gap / limit.OPEN_GAP, 0.0) * to_probability(-closed_odds)
 
 
 def settle_on_head(

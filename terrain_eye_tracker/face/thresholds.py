@@ -11,13 +11,14 @@ NO_EYES_BEYOND_DEG = 68.0  # Of yaw. No pupils were marked further round, so non
 TURNED_AWAY_DEG = 40.0  # Beyond this, missing eyes are put down to the turn and not to a cover.
 
 # Eyes. Higher odds refuse more things that lie over an eye, and more eyes behind glare.
-EYE_SEEN = 0.0
-EYE_FAMILIAR = 0.0  # The same, by the mixture.
+EYE_SEEN = -1.0
+EYE_FAMILIAR = -4.0  # The same, by the mixture.
+MIXTURE_SCALE = 5.0  # Its odds fall about this many times faster than the network's own.
 EYE_CLOSED = 0.5  # Lower counts more smiles and looks down as closed.
 WINK = 5.0  # Eyes whose odds of being closed differ by less are taken to close together.
 OPEN_GAP = 0.3  # The lid gap, in eye widths, of an openness of 1.
 
 # Gaze. Looser gives a gaze for smaller and dimmer faces, and a worse one.
 SMALLEST_FOR_GAZE_PX = 16.0
-MOST_GAZE_SPREAD = 0.3
+MOST_GAZE_SPREAD = 0.1  # The logarithm of its expected error over 11 degrees.
 CONTACT_DEG = 8.0  # A gaze nearer to the camera is eye contact. More gives recall for precision.

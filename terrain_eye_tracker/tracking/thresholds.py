@@ -21,7 +21,7 @@ SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exac
 RESTING = 0.05  # Eyes expected this near the last glimpse are sought there again.
 PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
 # Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
-IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 1.0, 2.0
+IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.8, 1.2
 
 # Looking at the head again while both eyes are plain. Less follows a turn closer, and costs more.
 TURNED = 0.1  # In the eye network's rough direction of the head; about radians.
