@@ -53,14 +53,21 @@ def _draw_corners(
 
 
 def _draw_plates(
-    image: np.ndarray, above: complex, plates: list[tuple[str, Colour, bool]], scale: float
+    image: np.ndarray,
+    middle: complex,
+    reach: float,
+    plates: list[tuple[str, Colour, bool]],
+    scale: float,
 ) -> None:
-    """Stack captions over a point, or as near to it as keeps them in the picture."""
+    """Stack captions `reach` above a head's middle, or below it if only there they fit."""
     sizes = [caption_size(text, scale) for text, _, _ in plates]
-    y = max(above.imag - sum(tall for _, tall in sizes), 0)
+    stack = sum(tall for _, tall in sizes)
+    y = max(middle.imag - reach - stack, 0)
+    if not y and middle.imag + reach + stack < len(image):
+        y, plates, sizes = middle.imag + reach, plates[::-1], sizes[::-1]
     for (text, colour, filled), (wide, tall) in zip(plates, sizes, strict=True):
         y += tall
-        place = max(min(above.real - wide / 2, image.shape[1] - wide), 0), y
+        place = max(min(middle.real - wide / 2, image.shape[1] - wide), 0), y
         caption(image, text, place, *((DARK, scale, colour) if filled else (colour, scale, DARK)))
 
 
@@ -100,4 +107,4 @@ def draw_face(
                 start = complex(*eye.pixel)
                 line(image, start, start + ahead, _GAZE_COLOUR, width, arrow=0.15 * size)
     scale = min(max(size / 130, image.shape[0] / 1300, 0.36), image.shape[0] / 900 + 0.1)
-    _draw_plates(image, middle - 1j * (half.imag + 2 * width), plates, scale)
+    _draw_plates(image, middle, half.imag + 2 * width, plates, scale)
