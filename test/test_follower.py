@@ -150,13 +150,14 @@ def test_the_servos_lag_needs_no_setting(lag_s):
     assert loop.follower.drive.lag_s == pytest.approx(lag_s + PERIOD_S, abs=0.02)
 
 
-def test_quick_servos_behind_a_slow_bus_keep_up():
-    loop, queue = Loop(crossing, servo_lag_s=0.01), [(0.0, 0.0)] * 3
+@pytest.mark.parametrize("late", [2, 3, 4])
+def test_quick_servos_behind_a_slow_bus_keep_up(late):
+    loop, queue = Loop(crossing, servo_lag_s=0.01), [(0.0, 0.0)] * late
     forward = loop.neck.forward
     loop.neck.forward = lambda command: (queue.append(command), forward(queue.pop(0)))
     run = loop.run(3)
     assert degrees_between(run.truths[run.times >= 2], [0, 0, 1]).max() < 3
-    assert loop.follower.drive.lag_s == pytest.approx(0.09, abs=0.02)
+    assert loop.follower.drive.lag_s == pytest.approx((late + 1.5) * PERIOD_S, abs=0.02)
 
 
 @pytest.mark.parametrize(("cap", "sag"), [(20, 1), (20, 2.5), (100, 2.5)])

@@ -16,12 +16,14 @@ from .joints import Joints
 PERIOD_S = 0.02  # How often to ask for a command.
 # A head at rest may be led by this much, to overcome friction and sag: the lesser of the two.
 _SLACK, _SLACK_S = math.radians(2), 0.04
-_LAG_ALLOWANCE = 1.3
+_LAG_ALLOWANCE, _LATELY = 1.3, 0.7
 _OLDEST_REPORT_S = 0.15  # The head is not assumed to have kept moving for longer, unreported.
 _MOVING = math.radians(3)  # Per second.
 _LONGEST_STEP_S = 0.1  # A busy computer makes up for this much of a late command.
+_ONE_WAY_S = 0.25
 _STUCK_S = 0.15
-_SINKING, _MOST_SAG = math.radians(0.5), math.radians(4)  # A speed, and an angle.
+_SINKING = math.radians(0.5), math.radians(40)  # The speeds at which a joint may sag.
+_MOST_SAG = math.radians(4)
 _PUSHED = math.radians(3)
 
 
@@ -70,9 +72,17 @@ class Drive:
             self._learn_sag(start - angles, turning, slack)
 
         ages = np.clip(self._joints.ages(now), 0, _OLDEST_REPORT_S)
-        earned = np.clip(turning, -cap, cap) * (_LAG_ALLOWANCE * (self.lag_s - PERIOD_S) + ages)
+        # Quick servos behind a slow bus move in bursts, and between those have not stopped.
+        lately = _LATELY * self._joints.speeds(self.lag_s + PERIOD_S)
+        speed = np.where(np.abs(lately) > np.abs(turning), lately, turning)
+        earned = np.clip(speed, -cap, cap) * (_LAG_ALLOWANCE * (self.lag_s - PERIOD_S) + ages)
         low = angles - slack + np.minimum(earned, 0) + np.minimum(self._sag, 0)
         high = angles + slack + np.maximum(earned, 0) + np.maximum(self._sag, 0)
+        if self._recent and self.stuck_s < _STUCK_S:
+            # Wait a moment for a head that is merely late; calling it back would make it judder.
+            late = (np.sign(start - angles) * turning > -moving) | self._echoes(now, angles)
+            low = np.where(late, np.minimum(low, start), low)
+            high = np.where(late, np.maximum(high, start), high)
         astray = (start < low - slack) | (start > high + slack)
         start = np.where(astray, angles + earned * (earned * (start - angles) > 0), start)
         reach = speeds * elapsed * (now >= self._resume_at)
@@ -89,23 +99,33 @@ class Drive:
         self._recent.append((now, *sent.tolist()))
         return sent
 
+    def _echoes(self, now: float, angles: np.ndarray) -> np.ndarray:
+        """Tell for each joint whether it may be going backward only because the commands did."""
+        table = np.array(self._recent)
+        sent = table[table[:, 0] >= min(now - _ONE_WAY_S, table[-1, 0]), 1:]
+        steps = np.diff(sent, axis=0)
+        turned_back = (steps > 0).any(0) & (steps < 0).any(0)
+        return turned_back & (angles >= sent.min(0)) & (angles <= sent.max(0))
+
     def _learn_lag(self, now: float, turning: np.ndarray, moving: float) -> None:
         """Note how long ago the faster joint was sent to where it is, while commands run on."""
         joint = int(np.abs(turning).argmax())
         way = math.copysign(1, turning[joint])
         if min(way * turning[joint], way * self.velocity[joint]) < moving:
             return
-        angle, later = way * self._joints.latest[joint], self._recent[-1]
-        for earlier in reversed(self._recent):
-            before, after = way * earlier[1 + joint], way * later[1 + joint]
-            if before <= angle:
-                passed_at = np.interp(angle, (before, after + 1e-9), (earlier[0], later[0]))
-                lag_s = now - self._joints.ages(now)[joint] - passed_at
-                self._lags.append(max(float(lag_s), PERIOD_S))
-                return
-            later = earlier
+        table = np.array(self._recent)
+        times, sent = table[:, 0], way * table[:, 1 + joint]
+        # Since they last turned back, the commands have passed each angle only once.
+        first = np.flatnonzero(np.diff(sent) < 0).max(initial=-1) + 1
+        angle, reported_at = way * self._joints.latest[joint], now - self._joints.ages(now)[joint]
+        if sent[first] < angle < sent[-1] and (first == 0 or now - times[first] > _ONE_WAY_S):
+            passed_at = float(np.interp(angle - 1e-6, sent[first:], times[first:]))
+            self._lags.append(max(reported_at - passed_at, PERIOD_S))
 
     def _learn_sag(self, lead: np.ndarray, turning: np.ndarray, slack: float) -> None:
         """Allow for a joint that sinks under its load, which the commands must not follow down."""
-        sinking = (np.abs(lead) > 0.9 * slack) & (-np.sign(lead) * turning > _SINKING)
-        self._sag = np.where(sinking & (np.abs(lead) < _MOST_SAG), lead, self._sag)
+        retreat = -np.sign(lead) * turning
+        sinking = (np.abs(lead) > 0.9 * slack) & (retreat > _SINKING[0]) & (retreat < _SINKING[1])
+        # A real sag keeps the commands at least that far ahead, and a push is further or faster.
+        kept = np.clip(self._sag, np.minimum(lead, 0), np.maximum(lead, 0))
+        self._sag = np.where(sinking, lead, kept) * (np.abs(lead) < _MOST_SAG)

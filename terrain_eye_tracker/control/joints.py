@@ -6,7 +6,6 @@ import numpy as np
 
 SILENCE_S = 0.5  # A tracker or a joint that is quiet for this long is taken for dead.
 _SHORTEST_GAP_S, _KEPT = 0.004, 1000  # At least four seconds.
-_SPEED_SPAN_S = 0.03
 
 
 class Joints:
@@ -35,13 +34,13 @@ class Joints:
         """Return how long ago pan and tilt reported; infinite if they never have."""
         return now - self._times[:2, -1]
 
-    def speeds(self) -> np.ndarray:
-        """Return how fast pan and tilt were turning at their last reports."""
+    def speeds(self, span_s: float = 0.03) -> np.ndarray:
+        """Return how fast pan and tilt turned in the time up to their last reports."""
         before = [
-            np.interp(times[-1] - _SPEED_SPAN_S, times, past)
+            np.interp(times[-1] - span_s, times, past)
             for times, past in zip(self._times[:2], self._angles[:2], strict=True)
         ]
-        return (self.latest - before) / _SPEED_SPAN_S
+        return (self.latest - before) / span_s
 
     def at(self, when: np.ndarray) -> np.ndarray:
         """Return pan, tilt and roll at an array of times, along a new first axis."""
