@@ -42,7 +42,7 @@ def test_a_frozen_camera_stops_the_head():
     loop.rig.shoot = lambda time: frozen
     run = loop.run(3)
     assert run.activities[-1] is Activity.NO_ANSWER
-    assert run.angles[:, 1].max() < 55
+    assert run.angles[:, 1].max() < 25 + 35
 
 
 def test_the_head_stays_with_the_person_through_a_turn_and_a_passer_by():

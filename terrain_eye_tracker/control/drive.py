@@ -118,7 +118,9 @@ class Drive:
         # Since they last turned back, the commands have passed each angle only once.
         first = np.flatnonzero(np.diff(sent) < 0).max(initial=-1) + 1
         angle, reported_at = way * self._joints.latest[joint], now - self._joints.ages(now)[joint]
-        if sent[first] < angle < sent[-1] and (first == 0 or now - times[first] > _ONE_WAY_S):
+        if sent[first] < angle <= sent[-1] + 1e-6 and (
+            first == 0 or now - times[first] > _ONE_WAY_S
+        ):
             passed_at = float(np.interp(angle - 1e-6, sent[first:], times[first:]))
             self._lags.append(max(reported_at - passed_at, PERIOD_S))
 
