@@ -5,10 +5,14 @@ import math
 from ..face.sighting import Sighting
 
 # As shares of that person's usual openness, so that narrow eyes and a smile do not count.
-_SHUT, _HALF_SHUT, _OPEN_AGAIN = 0.3, 0.7, 0.85
-_LONGEST_HALF_BLINK_S = 0.2  # Lids that stay half shut for longer are a smile or a look down.
-_USUAL_S = 0.4  # How soon lids that stay lowered become the usual.
-_LEAST_USUAL = 0.3  # Eyes narrower than this are not seen to blink.
+_SHUT, _HALF_SHUT, _OPEN_AGAIN = 0.3, 0.6, 0.85
+# Lids that take longer to shut, or stay half shut for longer, are a smile or a look down.
+_QUICK_S = 0.28
+_USUAL_S = 0.5  # How soon lids that stay lowered become the usual.
+_LEAST_USUAL = 0.4  # Eyes narrower than this are not seen to blink.
+# A small or squinting eye's openness wavers from frame to frame. A blink must dip by many times
+# that. Single steps count only up to a limit, so that blinks themselves add little.
+_CLEAR_OF_WAVER, _MOST_WAVER, _WAVER_GAIN = 7.0, 0.2, 0.04
 
 
 class Blinks:
@@ -17,6 +21,7 @@ class Blinks:
     def __init__(self) -> None:
         self.count = 0
         self._usual: float | None = None
+        self._last, self._waver = 1.0, 0.03
         self._open_at = self._half_shut_at = -math.inf
         self._counted, self._closed_since = False, math.inf
 
@@ -29,20 +34,23 @@ class Blinks:
         openness = max(sighting.openness)  # A wink is no blink.
         usual = openness if self._usual is None else self._usual
         if usual > _LEAST_USUAL:
-            self._count(openness / usual, both_closed, now)
-        if openness > _SHUT * usual or not both_closed:
-            slower = 1 if openness > _OPEN_AGAIN * usual else 2
-            usual += (1 - math.exp(-elapsed_s / (slower * _USUAL_S))) * (openness - usual)
-        self._usual = usual
+            self._count(openness, usual, now, max(_QUICK_S, 1.5 * elapsed_s))
+        if not self._counted:
+            self._waver += _WAVER_GAIN * (
+                min(abs(openness - self._last), _MOST_WAVER) - self._waver
+            )
+        if not (both_closed and self._counted):
+            usual += (1 - math.exp(-elapsed_s / _USUAL_S)) * (openness - usual)
+        self._usual, self._last = usual, openness
 
-    def _count(self, share: float, both_closed: bool, now: float) -> None:
-        if share > _OPEN_AGAIN:
-            quick_dip = self._half_shut_at > self._open_at > now - _LONGEST_HALF_BLINK_S
-            self.count += quick_dip and not self._counted
+    def _count(self, openness: float, usual: float, now: float, quick_s: float) -> None:
+        quick = now - self._open_at < quick_s
+        if openness > _OPEN_AGAIN * usual:
+            self.count += quick and self._half_shut_at > self._open_at and not self._counted
             self._open_at, self._counted = now, False
-        elif share < _HALF_SHUT:
+        elif openness < _HALF_SHUT * usual and usual - openness > _CLEAR_OF_WAVER * self._waver:
             self._half_shut_at = now
-            if share < _SHUT and both_closed and not self._counted:
+            if quick and openness < _SHUT * usual and not self._counted:
                 self.count, self._counted = self.count + 1, True
 
     def closed_for(self, now: float) -> float:

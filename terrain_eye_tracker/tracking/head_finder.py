@@ -23,8 +23,10 @@ class Expectation(NamedTuple):
     """What is known of a head before a frame is looked at."""
 
     head: HeadPose
-    unbroken: bool  # It was measured in the frame before.
     restless: bool  # It has been darting about.
+    unbroken: bool = False  # It was measured in the frame before,
+    uncovered: bool = False  # with both eyes in sight,
+    calm: bool = False  # and hardly moving; and both eyes still show.
     vouched: bool = False  # Its eyes have just been matched, so it has not been swapped.
 
 
@@ -75,10 +77,7 @@ class HeadFinder:
 
         def look_from(start: HeadPose) -> tuple[float, Located | None]:
             found = settle_on_head(self._model, frame, start, stretch, _HEAD_STEP)
-            there = (
-                expected if start is expected.head else expected._replace(head=start, vouched=False)
-            )
-            return found.odds, self._if_theirs(frame, found, there, stretch, now)
+            return found.odds, self._if_theirs(frame, found, expected, stretch, now)
 
         odds, located = look_from(expected.head)
         if located and odds > limit.SURE_HEAD:
@@ -125,23 +124,28 @@ class HeadFinder:
             and self.gallery.likeness(look) < limit.SAME_AS_A_MOMENT_AGO
         ):
             return None
-        return (
-            Located(head, found.odds, look, True) if self.is_theirs(look, expected, now) else None
-        )
+        theirs = self.is_theirs(look, expected, now, sure=found.odds > limit.SURE_HEAD)
+        return Located(head, found.odds, look, True) if theirs else None
 
-    def is_theirs(self, look: Look, expected: Expectation, now: float) -> bool:
-        """Tell whether a head can only be this person's."""
-        head, latest = look.head, self._confirmed
+    def is_theirs(self, look: Look, expected: Expectation, now: float, sure: bool = True) -> bool:
+        """Tell whether a head can only be this person's: by how it came there, or by its looks."""
+        head, last = look.head, self._confirmed
+        gap = head.gap(expected.head)
         if not self._matches:
-            return head.gap(expected.head) < limit.RETURN_REACH
-        alike = (
-            look.comparable(latest) and abs(head.size / expected.head.size - 1) < limit.SAME_SIZE
-        )
-        smeared = expected.restless and head.size < limit.SMEARED_BELOW_PX
-        if alike and smeared and now - self._latest_at < limit.SMEARED_S:
+            return gap < limit.RETURN_REACH
+        in_place = expected.unbroken and gap < limit.SMALL_JUMP
+        same_size = abs(head.size / expected.head.size - 1) < limit.SAME_SIZE
+        # Nobody else can get exactly there in one frame. But a calm face that changes is a cut.
+        if in_place and (expected.vouched or (sure and same_size and not expected.calm)):
             return True
-        in_place = expected.unbroken and head.gap(expected.head) < limit.SMALL_JUMP
-        if in_place and expected.vouched:
+        jolted = expected.uncovered and not in_place and gap < limit.LARGE_JUMP
+        smeared = head.size < limit.SMEARED_BELOW_PX and (expected.restless or jolted)
+        if (
+            smeared
+            and same_size
+            and look.comparable(last)
+            and now - self._latest_at < limit.SMEARED_S
+        ):
             return True
         needed = limit.SAME_AS_A_MOMENT_AGO if in_place else limit.SAME_PERSON
-        return look.likeness(latest) > needed or self.gallery.likeness(look) > needed
+        return look.likeness(last) > needed or self.gallery.likeness(look) > needed

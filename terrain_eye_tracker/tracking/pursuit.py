@@ -47,6 +47,8 @@ class Pursuit:
         self._own_size = 1.0  # This person's eye spacing over the size that the network gives.
         # Frames since the last look at the head, and its size and the eyes' idea of its turn then.
         self._frames_since_head, self._size_then, self._ahead_then = 0, 1.0, 0j
+        # The better eye's last fit, and whether each since that look was too good for a stranger's.
+        self._best_fit, self._vouched = math.inf, True
 
     def start(self, frame: Frame, camera: Camera, found: HeadLook, now: float) -> None:
         """Go on from a head that a search found, with no memory of its speed."""
@@ -66,7 +68,7 @@ class Pursuit:
 
     def is_theirs(self, look: Look, now: float) -> bool:
         """Tell whether a head that a search found can only be this person's."""
-        expected = Expectation(self.expected(now), False, self._motion.restless(now))
+        expected = Expectation(self.expected(now), self._motion.restless(now))
         return self._finder.is_theirs(look, expected, now)
 
     def follow(self, frame: Frame, camera: Camera, now: float) -> None:
@@ -79,7 +81,8 @@ class Pursuit:
             self._follow_eyes(frame, now)
         else:
             extra = [0.0 if seen else limit.IF_JUST_HIDDEN for seen in self.sighting.seen]
-            self._follow_head(frame, self.expected(now), now, extra, None)
+            expected = Expectation(self.expected(now), self._motion.restless(now), self.measured)
+            self._follow_head(frame, expected, now, extra, None)
 
     def _follow_eyes(self, frame: Frame, now: float) -> None:
         """Keep the last measurement if the eyes are as they were then, or else make another."""
@@ -90,38 +93,50 @@ class Pursuit:
         if not overdue and self.matcher.unchanged(glimpse):
             if self._frames_since_head:  # A measurement that the head confirmed stays confirmed.
                 self._frames_since_head += 1
+            self._best_fit = math.inf
             self._motion.arrive(last.head.centre, now, limit.DART * last.head.size)
             return
         match = self.matcher.match(glimpse)
         look = self._read_eyes(frame, match.as_one(expected) if match else expected, glimpse)
-        unchanged_fit = settings.mi_threshold + limit.CHANGED_FIT
-        fits = match.fits if match else (math.inf, math.inf)
-        changed = min(fits) < unchanged_fit
-        needed = limit.PLAINLY_SEEN_IF_CHANGED if changed else limit.PLAINLY_SEEN
-        rigid = axis_change(look.pose, expected) < limit.RIGID
-        plain = (
-            rigid
-            and min(look.seen) > needed
-            and in_view(look.pose[0], frame)
-            and in_view(look.pose[1], frame)
+        self._judge_eyes(
+            frame, look, match.fits if match else [math.inf] * 2, expected, overdue, now
         )
+
+    def _judge_eyes(
+        self,
+        frame: Frame,
+        look: EyeLook,
+        fits: list[float],
+        expected: Pose,
+        overdue: bool,
+        now: float,
+    ) -> None:
+        """Accept the eyes if they are plain and the head needs no look; else go by the head."""
+        unchanged_fit = self._settings.mi_threshold + limit.CHANGED_FIT
+        needed = limit.PLAINLY_SEEN_IF_CHANGED if min(fits) < unchanged_fit else limit.PLAINLY_SEEN
+        rigid = axis_change(look.pose, expected) < limit.RIGID
+        visible = in_view(look.pose[0], frame) and in_view(look.pose[1], frame)
+        plain = rigid and visible and min(look.seen) > needed
         head = self._carried(look.pose) if plain else self.expected(now)
+        best, before = max(fits), self._best_fit
+        anyones = best < self._settings.mi_threshold + limit.ANYONES_FIT
+        self._best_fit, self._vouched = best, self._vouched and not anyones
+        strange = anyones and best < before - limit.SUDDEN_DROP
         turned = abs(look.ahead - self._ahead_then) > limit.TURNED
         zoomed = abs(head.size / self._size_then - 1) > limit.ZOOMED
-        strange = max(fits) < settings.mi_threshold + limit.STRANGE_FIT
-        stale = overdue or (
-            (turned or zoomed) and self._frames_since_head >= limit.LEAST_FRAMES_APART
-        )
-        if plain and not (stale or strange):
+        moved = (turned or zoomed) and self._frames_since_head >= limit.LEAST_FRAMES_APART
+        if plain and not (overdue or moved or strange):
             self._frames_since_head += 1
             self._accept(frame, sighting_of(head, look, _BOTH, self.stretch), now)
-        else:
-            extra = [
-                limit.IF_CHANGED if fit < unchanged_fit else limit.IF_UNCHANGED for fit in fits
-            ]
-            self._follow_head(
-                frame, head, now, extra, look if rigid else None, plain and not strange
-            )
+            return
+        restless, slow = (
+            self._motion.restless(now),
+            abs(self._motion.step(now)) < limit.CALM * head.size,
+        )
+        calm = slow and not restless and min(look.seen) > limit.PLAINLY_SEEN
+        expectation = Expectation(head, restless, True, True, calm, plain and self._vouched)
+        extra = [limit.IF_CHANGED if fit < unchanged_fit else limit.IF_UNCHANGED for fit in fits]
+        self._follow_head(frame, expectation, now, extra, look if rigid else None)
 
     def _read_eyes(self, frame: Frame, matched: Pose, glimpse: Glimpse) -> EyeLook:
         """Look at the eyes: in the glimpse if the match is near it, and else where the match is."""
@@ -143,15 +158,8 @@ class Pursuit:
         return head.moved((pose[0] + pose[1]) / 2, change)
 
     def _follow_head(
-        self,
-        frame: Frame,
-        head: HeadPose,
-        now: float,
-        extra: Extra,
-        eyes: EyeLook | None,
-        vouched: bool = False,
+        self, frame: Frame, expected: Expectation, now: float, extra: Extra, eyes: EyeLook | None
     ) -> None:
-        expected = Expectation(head, self.measured, self._motion.restless(now), vouched)
         located = self._finder.find(frame, expected, self.stretch, now)
         if isinstance(located, Located):
             self._take_head(frame, located, now, extra, eyes)
@@ -162,7 +170,7 @@ class Pursuit:
         self, frame: Frame, located: Located, now: float, extra: Extra, eyes: EyeLook | None
     ) -> None:
         """Accept a head, and whichever of its eyes are in sight."""
-        self.odds, self._frames_since_head = located.odds, 0
+        self.odds, self._frames_since_head, self._vouched = located.odds, 0, True
         head, stretch = located.head, self.stretch
         if located.confirmed:
             head = head.moved(head.centre, self._own_size)

@@ -21,7 +21,7 @@ from ..settings import Settings
 from . import thresholds as limit
 from .appearance import Look
 from .attention import may_take_over, rival_seats
-from .identity import assign, claim_of_coasting, claim_of_lost
+from .identity import assign, claim_of_coasting, claim_of_lost, within_reach
 from .published import PublishedPursuit
 from .pursuit import Pursuit
 from .track import Track
@@ -106,7 +106,7 @@ class Roster:
     def _share_no_face(self) -> None:
         """Where two are measured on one face, leave it to the one who has had it longer."""
         measured: list[Track] = []
-        for track in sorted(self.tracks, key=lambda each: (bool(each.trial), -each.measured_at)):
+        for track in sorted(self.tracks, key=lambda each: (not each.track_id, -each.measured_at)):
             if not track.pursuit.measured:
                 continue
             if any(track.head.gap(other.head) < 0.5 for other in measured):
@@ -211,7 +211,16 @@ class Roster:
         kind = PublishedPursuit if settings.as_published else Pursuit
         pursuit = kind(self._model, settings)
         pursuit.start(frame, camera, arrival.found, now)
-        trial = Trial(arrival.pair_odds, sure, bool(self._lost), now)
+        missing = [
+            each
+            for each in (*self.tracks, *self._lost)
+            if each.track_id and not each.pursuit.measured
+        ]
+        just_here = any(
+            now - each.measured_at < limit.JUST_HERE_S and within_reach(arrival.look, each, now)
+            for each in missing
+        )
+        trial = Trial(arrival.pair_odds, sure, now, bool(self._lost), just_here)
         self.tracks.append(Track(pursuit, settings, now, trial))
         self.tracks[-1].note(*scene)
 

@@ -8,13 +8,15 @@ HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
 HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
 TRIAL_PASSED = 7.0  # The mean odds of its head over those frames, plus its pair's if above 0.
 TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
-RECOGNITION_WAIT_S = 0.7  # For a turned head to show whose it is. Longer saves ids, and is late.
+JUST_HERE_S = 0.7
+RECOGNITION_WAIT_S = 0.6  # For a turned head to show whose it is. Longer saves ids, and is late.
 
 # Both eyes, from frame to frame.
 PLAINLY_SEEN = 2.0  # Eyes this sure need no look at the head. Lower is faster, and lets covers in.
 PLAINLY_SEEN_IF_CHANGED = 6.0  # The same, when their terrain has changed at once, as under a hand.
 CHANGED_FIT = 0.3  # The MI above `mi_threshold` that an eye must keep to count as unchanged.
-STRANGE_FIT = 0.15  # If neither eye keeps this much above it, the face may be another's.
+ANYONES_FIT = 0.43  # A stranger's eyes can fit this far above it. If both fall to that
+SUDDEN_DROP = 0.25  # by this much at once, the face is checked. Less checks more, and costs more.
 RIGID = 0.1  # The most that a frame may stretch or turn the eye line without a look at the head.
 BETTER_START = 0.12  # A match nearer than this to the prediction is the worse start of the two.
 SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exacter, and dearer.
@@ -41,9 +43,9 @@ SAME_AS_A_MOMENT_AGO = 0.2
 SAME_PERSON = 0.28
 RECOGNITION_MARGIN = 0.03  # By which one person must fit better than any other.
 COMPARABLE_DEG = 25.0  # Faces turned further apart than this tell nothing.
-SMALL_JUMP = (
-    0.3  # A head that lands this near its place, and is turned alike, has not been swapped.
-)
+SMALL_JUMP = 0.25  # A head that lands this near its place has not been swapped,
+CALM = 0.05  # unless it was moving less than this a frame, and yet looks different.
+LARGE_JUMP = 1.5  # A passer-by's face is further than this while both eyes still show.
 SAME_SIZE = 0.15
 # A small face that darts about is smeared past recognition, and is known by its size and turn for
 # a moment. Larger or longer keeps more ids, and lets somebody who crosses then take one.

@@ -11,10 +11,16 @@ _RECOGNISABLE = math.cos(math.radians(limit.COMPARABLE_DEG))  # Of the direction
 class Trial:
     """Gathers a head's odds over frames."""
 
-    def __init__(self, pair_odds: float, sure: bool, may_be_known: bool, now: float) -> None:
-        """A `sure` pair needs no witnesses. A head that `may_be_known` gets time to face us."""
+    def __init__(
+        self, pair_odds: float, sure: bool, now: float, may_be_known: bool, just_here: bool
+    ) -> None:
+        """A `sure` pair needs no witnesses. A head that `may_be_known` gets time to face us.
+
+        One in the place of somebody who was `just_here` gets that time even if it does face us.
+        """
         self._bonus, self._real, self._began_at = max(pair_odds, 0.0), sure, now
-        self._wait_s = limit.RECOGNITION_WAIT_S if may_be_known else 0.0
+        self._wait_s = limit.RECOGNITION_WAIT_S if may_be_known or just_here else 0.0
+        self._just_here = just_here
         self._odds: list[float] = []
 
     @property
@@ -29,9 +35,8 @@ class Trial:
         self._real |= (
             len(self._odds) >= limit.TRIAL_FRAMES and mean + self._bonus > limit.TRIAL_PASSED
         )
-        return self._real and (
-            now - self._began_at >= self._wait_s or head.ahead_toward > _RECOGNISABLE
-        )
+        recognisable = head.ahead_toward > _RECOGNISABLE and not self._just_here
+        return self._real and (recognisable or now - self._began_at >= self._wait_s)
 
     @property
     def failed(self) -> bool:
