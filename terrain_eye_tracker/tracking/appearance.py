@@ -25,8 +25,8 @@ _SEARCH_GRID = Grid(
     _COARSE_SPACING,
     HEAD_GRID.drop,
 )
-_TURN_CELL = 0.2  # One look is kept for each cell, this many radians wide, of the head's direction.
-_MOST_LOOKS, _MOST_COMPARED = 24, 4
+_TURN_CELL = 0.2  # Looks are kept by the head's direction, in cells this many radians wide.
+_MOST_LOOKS, _MOST_COMPARED = 40, 5
 
 
 @cache
@@ -111,21 +111,27 @@ def _inner_places() -> tuple[int, int]:
 
 
 class Gallery:
-    """One person's latest clear look in each direction that they have faced."""
+    """One person's looks in each direction that they have faced.
+
+    A direction has two, from different seconds, so that one which caught the edge of a passer-by
+    does not replace all that is known.
+    """
 
     def __init__(self) -> None:
-        self._looks: dict[tuple[int, int], Look] = {}
+        self._looks: dict[tuple[int, int, int], Look] = {}
+        self._seconds: dict[tuple[int, int, int], int] = {}
 
-    def add(self, look: Look, replace: bool) -> None:
-        """Keep this look if its direction has none, or if it is to `replace` that one."""
-        ahead = look.head.own_ahead / _TURN_CELL
-        cell = round(ahead.real), round(ahead.imag)
-        if cell in self._looks and not replace:
+    def add(self, look: Look, clear: bool, now: float) -> None:
+        """Keep this look if there is room for it, or if it is `clear` and the last is old."""
+        ahead, second = look.head.own_ahead / _TURN_CELL, int(now)
+        slot = round(ahead.real), round(ahead.imag), second % 2
+        if slot in self._looks and not (clear and self._seconds[slot] < second):
             return
-        self._looks.pop(cell, None)
-        self._looks[cell] = look
+        self._looks.pop(slot, None)
+        self._looks[slot], self._seconds[slot] = look, second
         if len(self._looks) > _MOST_LOOKS:
-            del self._looks[next(iter(self._looks))]
+            oldest = next(iter(self._looks))
+            del self._looks[oldest], self._seconds[oldest]
 
     def likeness(self, look: Look) -> float:
         """Return the best likeness to the looks turned most alike; 0 if none is comparable."""

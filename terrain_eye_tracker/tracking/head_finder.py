@@ -17,6 +17,7 @@ from .appearance import Gallery, Look, Surroundings
 _BEST_FADES = 0.02  # Log odds a look, so that a dimmer room becomes the usual.
 _HEAD_STEP = 0.2  # After a larger step, in sizes, the head network looks again.
 _RING = [cmath.rect(0.9, step * math.pi / 3 + math.pi / 2) for step in range(6)]  # In sizes.
+_WIDE_RING = [cmath.rect(1.8, step * math.pi / 5 + math.pi / 2) for step in range(10)]
 
 
 class Expectation(NamedTuple):
@@ -64,7 +65,7 @@ class HeadFinder:
             self._clear = located.look
         if clear or located.odds > limit.SURE_HEAD:
             self._sure_at = now
-            self.gallery.add(located.look, replace=clear)
+            self.gallery.add(located.look, clear, now)
 
     def find(
         self, frame: Frame, expected: Expectation, stretch: complex, now: float
@@ -100,7 +101,10 @@ class HeadFinder:
                 )
         if not located and (expected.unbroken or expected.restless):
             last = self._latest.head
-            starts = [last.moved(last.centre + way * last.size) for way in (0, *_RING)]
+            starts = [
+                last.moved(last.centre + way * last.size)
+                for way in (0, *_RING, *_WIDE_RING * expected.restless)
+            ]
             best = max(
                 look_at_heads(self._model, frame, starts, stretch), key=lambda look: look.odds
             )

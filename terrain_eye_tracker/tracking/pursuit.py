@@ -52,6 +52,7 @@ class Pursuit:
 
     def start(self, frame: Frame, camera: Camera, found: HeadLook, now: float) -> None:
         """Go on from a head that a search found, with no memory of its speed."""
+        self.measured = False
         self._motion.stop()
         self.matcher.new_frame()
         self.stretch, self._stretch_is_for = (
@@ -184,12 +185,19 @@ class Pursuit:
                 self._model.networks["eyes"], frame, start, limit.SMALL_STEP, stretch
             )
         seen = eyes_in_sight(self._model, frame, eyes, head, stretch, extra)
+        if seen == _BOTH and self._may_be_anothers(on_eye_line(head, eyes.pose, stretch)):
+            seen = self.sighting.seen
         self._finder.keep(located, sum(seen), now)
         if seen == _BOTH:
             rough, head = head, on_eye_line(head, eyes.pose, stretch)
             self._own_size *= (head.size / rough.size) ** (_OWN_SIZE_GAIN * trust_in_eye_line(head))
             self._size_then, self._ahead_then = head.size, eyes.ahead
         self._accept(frame, sighting_of(head, eyes, seen, stretch), now)
+
+    def _may_be_anothers(self, head: HeadPose) -> bool:
+        """Tell whether an eye that was hidden a frame ago makes this head another size."""
+        one_was_hidden = self.measured and sum(self.sighting.seen) == 1
+        return one_was_hidden and abs(head.size / self.sighting.head.size - 1) > limit.SAME_PAIR
 
     def _accept(self, frame: Frame, sighting: Sighting, now: float) -> None:
         self.sighting, self.measured = sighting, True

@@ -21,7 +21,7 @@ from ..settings import Settings
 from . import thresholds as limit
 from .appearance import Look
 from .attention import may_take_over, rival_seats
-from .identity import assign, claim_of_coasting, claim_of_lost, within_reach
+from .identity import assign, claim_of_coasting, claim_of_lost
 from .published import PublishedPursuit
 from .pursuit import Pursuit
 from .track import Track
@@ -86,7 +86,7 @@ class Roster:
             self._lost = [
                 each for each in self._lost if now - each.lost_at <= self.settings.remember_s
             ]
-            if now - self._rechecked_at >= 0.95 * _RECHECK_S:
+            if anyone_lost or now - self._rechecked_at >= 0.95 * _RECHECK_S:
                 self._rechecked_at = now
                 self._recognise_newcomers(scene)
                 self._watch_places(scene)
@@ -217,7 +217,8 @@ class Roster:
             if each.track_id and not each.pursuit.measured
         ]
         just_here = any(
-            now - each.measured_at < limit.JUST_HERE_S and within_reach(arrival.look, each, now)
+            now - each.measured_at < limit.JUST_HERE_S
+            and arrival.look.head.gap(each.head) < limit.JUST_HERE
             for each in missing
         )
         trial = Trial(arrival.pair_odds, sure, now, bool(self._lost), just_here)

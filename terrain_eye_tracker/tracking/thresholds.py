@@ -8,7 +8,7 @@ HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
 HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
 TRIAL_PASSED = 7.0  # The mean odds of its head over those frames, plus its pair's if above 0.
 TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
-JUST_HERE_S = 0.7
+JUST_HERE, JUST_HERE_S = 5.0, 0.7  # A head this near somebody who has just vanished waits too.
 RECOGNITION_WAIT_S = 0.6  # For a turned head to show whose it is. Longer saves ids, and is late.
 
 # Both eyes, from frame to frame.
@@ -22,6 +22,7 @@ BETTER_START = 0.12  # A match nearer than this to the prediction is the worse s
 SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exacter, and dearer.
 RESTING = 0.05  # Eyes expected this near the last glimpse are sought there again.
 PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
+SAME_PAIR = 0.12  # An eye that comes back must leave the size this near what it was.
 # Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
 IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.8, 1.2
 
@@ -46,10 +47,10 @@ COMPARABLE_DEG = 25.0  # Faces turned further apart than this tell nothing.
 SMALL_JUMP = 0.25  # A head that lands this near its place has not been swapped,
 CALM = 0.05  # unless it was moving less than this a frame, and yet looks different.
 LARGE_JUMP = 1.5  # A passer-by's face is further than this while both eyes still show.
-SAME_SIZE = 0.15
+SAME_SIZE = 0.2
 # A small face that darts about is smeared past recognition, and is known by its size and turn for
 # a moment. Larger or longer keeps more ids, and lets somebody who crosses then take one.
-DART, SMEARED_BELOW_PX, SMEARED_S = 0.3, 22.0, 0.3
+DART, SMEARED_BELOW_PX, SMEARED_S = 0.3, 22.0, 0.45
 RETURN_REACH, RETURN_ZOOM = 2.5, 1.4  # Within which a find can be a coasting person.
 WATCH_S = 3.0  # How long the place where somebody vanished is watched. Longer costs CPU.
 NEW_FOR_S = 3.0  # How long a new id may still turn out to be somebody who has come back.
