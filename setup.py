@@ -35,7 +35,7 @@ setup(
         "opencv-python-headless>=4.5.4",
         "PyYAML",
         "Pillow>=9.0",
-        "imageio-ffmpeg",
+        "imageio-ffmpeg>=0.5",
         "scipy",
         "matplotlib",
     ],

@@ -216,11 +216,7 @@ class Roster:
             for each in (*self.tracks, *self._lost)
             if each.track_id and not each.pursuit.measured
         ]
-        just_here = any(
-            now - each.measured_at < limit.JUST_HERE_S
-            and arrival.look.head.gap(each.head) < limit.JUST_HERE
-            for each in missing
-        )
+        just_here = any(now - each.measured_at < limit.JUST_HERE_S for each in missing)
         trial = Trial(arrival.pair_odds, sure, now, bool(self._lost), just_here)
         self.tracks.append(Track(pursuit, settings, now, trial))
         self.tracks[-1].note(*scene)

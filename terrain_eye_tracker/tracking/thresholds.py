@@ -6,9 +6,9 @@ Odds are log odds, mutual information (MI) is in nats, and lengths are in head s
 # Starting a lock. Lower odds lock on more hidden faces, and on more clutter.
 HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
 HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
-TRIAL_PASSED = 7.0  # The mean odds of its head over those frames, plus its pair's if above 0.
+TRIAL_PASSED = 8.0  # The mean odds of its head over those frames, plus its pair's if above 0.
 TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
-JUST_HERE, JUST_HERE_S = 5.0, 0.7  # A head this near somebody who has just vanished waits too.
+JUST_HERE_S = 0.6  # For this long after somebody vanishes, any new head waits to be recognised.
 RECOGNITION_WAIT_S = 0.6  # For a turned head to show whose it is. Longer saves ids, and is late.
 
 # Both eyes, from frame to frame.

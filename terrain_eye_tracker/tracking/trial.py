@@ -16,7 +16,7 @@ class Trial:
     ) -> None:
         """A `sure` pair needs no witnesses. A head that `may_be_known` gets time to face us.
 
-        One in the place of somebody who was `just_here` gets that time even if it does face us.
+        If somebody missing was `just_here`, it gets that time even if it does face us.
         """
         self._bonus, self._real, self._began_at = max(pair_odds, 0.0), sure, now
         self._wait_s = limit.RECOGNITION_WAIT_S if may_be_known or just_here else 0.0
