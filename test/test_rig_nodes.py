@@ -32,7 +32,8 @@ def test_the_head_turns_to_the_person_and_stops_if_the_tracker_dies(ros, command
     tracker, _ = ros.start_pair()
     head = {"pan_joint": "neck", "controller": "servos"}
     ros.start("follower_node", command_type=command_type, hold_s=1, **head)
-    ros.start("sim_node", motion="step", image_width=320, image_height=240, **head)
+    oldest = {"controller_version": "old", "controller_rate_hz": 50}  # Stalls on short segments.
+    ros.start("sim_node", motion="step", image_width=320, image_height=240, **oldest, **head)
     joints = ros.listen("joint_states", JointState)
     arrays = ros.listen("servos/commands", Float64MultiArray)
     trajectories = ros.listen("servos/joint_trajectory", JointTrajectory)
