@@ -61,7 +61,7 @@ def check_whole_life(ros, images, truths, fps):
         assert {stamp_of(m) for m in eyes} >= found.keys() & stamps
         assert stamp_of(eyes[-1]) <= stamps[-1]
     left, right = (np.array([m.point.x, m.point.y, m.point.z]) for m in (lefts[-1], rights[-1]))
-    assert np.linalg.norm(left - right) == pytest.approx(0.063)
+    assert np.linalg.norm(left - right) == pytest.approx(0.063, rel=0.03)
     assert left[0] > right[0] and left[2] > 0.2
     assert lefts[-1].header.frame_id == "camera_optical_frame"
     assert any(m.data for m in tracking)

@@ -117,7 +117,8 @@ class TrackerNode(SettingsNode):
         camera = self._calibration.camera((frame.width, frame.height), self._tracker.settings)
         depth = self._depth.beside(header) if self._depth else None
         result = self._tracker.follow(frame, stamp, camera, depth, arrival=started)
-        if can_search and self._tracker.claim_search():
+        # A missing detector is asked even when no search is due, to learn of its return.
+        if can_search and (self._tracker.claim_search() or self._searches.missing):
             self._searches.ask(frame, header, self._tracker.smallest_sought)
         self._publish(header, self._with_cause(result), frame, self._images.crowding)
         self._health.processed(time.monotonic() - started, stamp)
