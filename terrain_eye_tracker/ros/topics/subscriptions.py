@@ -152,11 +152,12 @@ class ImageInput:
                 f"no images on {self.topic}: its publisher, {self._publisher_names()}, is paused "
                 "or has failed, or its frames are lost on the way"
             )
+        own = {self.topic, *(publisher.topic_name for publisher in self._node.publishers)}
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
             if _IMAGE_TYPES & set(types) and self._node.count_publishers(name)
-            if name != self.topic and is_camera_topic(name)
+            if name not in own and is_camera_topic(name)
         ]
         listed = ", ".join(others) or "none"
         return f"no images on {self.topic}; image topics with a publisher: {listed}"
