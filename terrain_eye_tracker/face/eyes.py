@@ -51,7 +51,7 @@ def eye_patch(frame: Frame, pose: Pose, stretch: complex = 0) -> np.ndarray:
 
 def read_eyes(network: Network, patch: np.ndarray, pose: Pose, stretch: complex = 0) -> EyeLook:
     """Look once at both eyes together, so that a clear one can place one behind glare."""
-    return _read(network, network.run(standardise([patch]))[0].tolist(), pose, stretch)
+    return _read(network, network.run(standardise([patch]))[0].tolist(), pose, stretch, STEP_GAIN)
 
 
 def settle_on_eyes(
@@ -77,7 +77,7 @@ def polished_eyes(network: Network, frame: Frame, pose: Pose, stretch: complex =
     for name in ("offsets", "gaze", "ahead"):
         mirrored[name][::2] *= -1
     mirrored["embedding"][:] = rows[0, network.outputs["embedding"]]  # It has no mirror image.
-    return _read(network, rows.mean(0).tolist(), pose, stretch)
+    return _read(network, rows.mean(0).tolist(), pose, stretch, 1.0)
 
 
 def familiar(model: Model, look: EyeLook) -> list[float]:
@@ -86,9 +86,9 @@ def familiar(model: Model, look: EyeLook) -> list[float]:
     return mixture.log_odds(np.reshape(look.embedding, (2, -1))).tolist() if mixture else look.seen
 
 
-def _read(network: Network, out: list[float], pose: Pose, stretch: complex) -> EyeLook:
+def _read(network: Network, out: list[float], pose: Pose, stretch: complex, gain: float) -> EyeLook:
     at, (first, second) = network.outputs, pose
-    along = STEP_GAIN * OFFSET_UNIT * (second - first)
+    along = gain * OFFSET_UNIT * (second - first)
     below = square_to(along, stretch)
     along_first, below_first, along_second, below_second = out[at["offsets"]]
     first += along_first * along + below_first * below

@@ -29,6 +29,7 @@ from .motion import Motion
 
 _OWN_SIZE_GAIN = 0.2
 _BOTH = True, True
+_PERFECT = [math.inf, math.inf]  # Fits.
 Extra = list[float]  # Log odds that each eye needs beyond the usual.
 
 
@@ -47,8 +48,8 @@ class Pursuit:
         self._own_size = 1.0  # This person's eye spacing over the size that the network gives.
         # Frames since the last look at the head, and its size and the eyes' idea of its turn then.
         self._frames_since_head, self._size_then, self._ahead_then = 0, 1.0, 0j
-        # The better eye's last fit, and whether each since that look was too good for a stranger's.
-        self._best_fit, self._vouched = math.inf, True
+        # The eyes' last fits, and whether each since that look was too good for a stranger's.
+        self._fits, self._vouched = _PERFECT, True
 
     def start(self, frame: Frame, camera: Camera, found: HeadLook, now: float) -> None:
         """Go on from a head that a search found, with no memory of its speed."""
@@ -94,14 +95,12 @@ class Pursuit:
         if not overdue and self.matcher.unchanged(glimpse):
             if self._frames_since_head:  # A measurement that the head confirmed stays confirmed.
                 self._frames_since_head += 1
-            self._best_fit = math.inf
+            self._fits = _PERFECT
             self._motion.arrive(last.head.centre, now, limit.DART * last.head.size)
             return
         match = self.matcher.match(glimpse)
         look = self._read_eyes(frame, match.as_one(expected) if match else expected, glimpse)
-        self._judge_eyes(
-            frame, look, match.fits if match else [math.inf] * 2, expected, overdue, now
-        )
+        self._judge_eyes(frame, look, match.fits if match else _PERFECT, expected, overdue, now)
 
     def _judge_eyes(
         self,
@@ -113,16 +112,22 @@ class Pursuit:
         now: float,
     ) -> None:
         """Accept the eyes if they are plain and the head needs no look; else go by the head."""
-        unchanged_fit = self._settings.mi_threshold + limit.CHANGED_FIT
-        needed = limit.PLAINLY_SEEN_IF_CHANGED if min(fits) < unchanged_fit else limit.PLAINLY_SEEN
+        threshold = self._settings.mi_threshold
+        dropped = [
+            fit < last - limit.SUDDEN_DROP for fit, last in zip(fits, self._fits, strict=True)
+        ]
+        changed = [
+            drop and fit < threshold + limit.CHANGED_FIT
+            for drop, fit in zip(dropped, fits, strict=True)
+        ]
+        needed = limit.PLAINLY_SEEN_IF_CHANGED if any(changed) else limit.PLAINLY_SEEN
         rigid = axis_change(look.pose, expected) < limit.RIGID
         visible = in_view(look.pose[0], frame) and in_view(look.pose[1], frame)
         plain = rigid and visible and min(look.seen) > needed
         head = self._carried(look.pose) if plain else self.expected(now)
-        best, before = max(fits), self._best_fit
-        anyones = best < self._settings.mi_threshold + limit.ANYONES_FIT
-        self._best_fit, self._vouched = best, self._vouched and not anyones
-        strange = anyones and best < before - limit.SUDDEN_DROP
+        anyones = max(fits) < threshold + limit.ANYONES_FIT
+        strange = anyones and max(fits) < max(self._fits) - limit.SUDDEN_DROP
+        self._fits, self._vouched = fits, self._vouched and not anyones
         turned = abs(look.ahead - self._ahead_then) > limit.TURNED
         zoomed = abs(head.size / self._size_then - 1) > limit.ZOOMED
         moved = (turned or zoomed) and self._frames_since_head >= limit.LEAST_FRAMES_APART
@@ -136,7 +141,7 @@ class Pursuit:
         )
         calm = slow and not restless and min(look.seen) > limit.PLAINLY_SEEN
         expectation = Expectation(head, restless, True, True, calm, plain and self._vouched)
-        extra = [limit.IF_CHANGED if fit < unchanged_fit else limit.IF_UNCHANGED for fit in fits]
+        extra = [limit.IF_CHANGED if each else limit.IF_UNCHANGED for each in changed]
         self._follow_head(frame, expectation, now, extra, look if rigid else None)
 
     def _read_eyes(self, frame: Frame, matched: Pose, glimpse: Glimpse) -> EyeLook:

@@ -14,9 +14,9 @@ RECOGNITION_WAIT_S = 0.6  # For a turned head to show whose it is. Longer saves 
 # Both eyes, from frame to frame.
 PLAINLY_SEEN = 2.0  # Eyes this sure need no look at the head. Lower is faster, and lets covers in.
 PLAINLY_SEEN_IF_CHANGED = 6.0  # The same, when their terrain has changed at once, as under a hand.
-CHANGED_FIT = 0.3  # The MI above `mi_threshold` that an eye must keep to count as unchanged.
-ANYONES_FIT = 0.43  # A stranger's eyes can fit this far above it. If both fall to that
-SUDDEN_DROP = 0.25  # by this much at once, the face is checked. Less checks more, and costs more.
+SUDDEN_DROP = 0.25  # In an eye's fit. Less notices more covers and cuts, and costs more looks.
+CHANGED_FIT = 0.3  # An eye has changed if it drops to less than this above `mi_threshold`.
+ANYONES_FIT = 0.43  # A stranger's eyes can fit this far above it; a drop to that checks the face.
 RIGID = 0.1  # The most that a frame may stretch or turn the eye line without a look at the head.
 BETTER_START = 0.12  # A match nearer than this to the prediction is the worse start of the two.
 SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exacter, and dearer.

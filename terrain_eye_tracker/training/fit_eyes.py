@@ -22,7 +22,7 @@ from .scenes import EyeScene, eye_scene
 
 CLOSED_BELOW, OPEN_ABOVE = 0.06, 0.13  # Lid gap over eye width. A smile narrows eyes to between.
 _STEPS, _FACES_A_ROUND = 60_000, 2000
-_SLIPS = np.array([[0.015], [0.025], [0.04], [0.06], [0.1]])  # Spread of the start, in spacings.
+_SLIPS = np.array([[0.02], [0.032], [0.045], [0.065], [0.1]])  # Spread of the start, in spacings.
 _OFF_EYE = 0.27
 _EACH_EYE = ("offsets", "seen", "closed", "lid_gap")
 _SPLICED = 0.04
@@ -30,7 +30,7 @@ _SPLICED = 0.04
 
 def _loss(out: dict[str, Tensor], wanted: dict[str, Tensor]) -> Tensor:
     return (
-        1.0 * located(out["offsets"], out["spread"], wanted["offsets"])
+        1.6 * located(out["offsets"], out["spread"], wanted["offsets"])
         + 0.7 * cross_entropy(out["seen"], wanted["seen"])
         + 0.7 * clustered(out["embedding"], wanted["seen"])
         + 0.6 * cross_entropy(out["closed"], wanted["closed"])
