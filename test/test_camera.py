@@ -14,6 +14,7 @@ from terrain_eye_tracker.geometry.camera import Camera, camera_for
 from terrain_eye_tracker.geometry.kinematics import FROM_OPTICAL, rotation
 from terrain_eye_tracker.geometry.settings import CameraSettings
 from terrain_eye_tracker.image.orientation import to_pose
+from terrain_eye_tracker.image.patches import NO_STRETCH
 from terrain_eye_tracker.settings import DetectorSettings
 
 K = np.array([[900.0, 0, 650], [0, 910, 470], [0, 0, 1]])
@@ -52,7 +53,7 @@ def placed(camera, pair, mirrored=False):
     """The left and right eye of a face that looks at the camera."""
     pose = to_pose(pair, mirrored)
     sighting = Sighting(HeadPose.facing(pose), pose, (True, True))
-    face = describe(sighting, True, camera, 0j, DetectorSettings(mirrored=mirrored))
+    face = describe(sighting, True, camera, NO_STRETCH, DetectorSettings(mirrored=mirrored))
     return face.left_eye.point, face.right_eye.point
 
 

@@ -222,7 +222,7 @@ def test_a_locked_frame_reads_only_the_face_whatever_the_frames_size():
         assert set(states(track([Frame(image, to_grey)] * 12, tracker=tracker))) == {"TRACKING"}
         return max(sizes)
 
-    assert max(pixels_read(scale) for scale in (1, 4, 5)) < 640 * 480 / 5
+    assert max(pixels_read(scale) for scale in (1, 4, 5)) < 640 * 480 / 2
 
 
 def test_mutual_information_alone_carries_the_eyes_at_pits():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ..geometry.camera import Camera
 from ..geometry.placing import place
 from ..image.orientation import TO_UPRIGHT
-from ..image.patches import stretched
+from ..image.patches import NO_STRETCH, Stretch, stretched
 from ..person import Eye, Face, Gaze, Head, RangeSource
 from ..settings import DetectorSettings
 from .sighting import Sighting
@@ -28,7 +28,7 @@ def describe(
     sighting: Sighting,
     measured: bool,
     camera: Camera,
-    stretch: complex,
+    stretch: Stretch,
     settings: DetectorSettings,
     scale: Scale | None = None,
 ) -> Face:
@@ -42,7 +42,7 @@ def describe(
             sighting,
             measured,
             Camera.from_view(size, settings.field_of_view_deg),
-            0j,
+            NO_STRETCH,
             settings,
             scale,
         )

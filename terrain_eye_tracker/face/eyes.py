@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..image.frame import Frame
-from ..image.patches import Grid, Pose, pose_gap, square_to, unstretched
+from ..image.patches import NO_STRETCH, Grid, Pose, Stretch, pose_gap, square_to, unstretched
 from ..models.model import Model
 from ..models.network import OFFSET_UNIT, Network
 from ..terrain.soft import standardise
@@ -44,18 +44,20 @@ class EyeLook(NamedTuple):
     ahead: complex
 
 
-def eye_patch(frame: Frame, pose: Pose, stretch: complex = 0) -> np.ndarray:
+def eye_patch(frame: Frame, pose: Pose, stretch: Stretch = NO_STRETCH) -> np.ndarray:
     """Return the grey patch from which both eyes are read."""
     return EYE_GRID.cut(frame, (pose[0] + pose[1]) / 2, pose[1] - pose[0], stretch)
 
 
-def read_eyes(network: Network, patch: np.ndarray, pose: Pose, stretch: complex = 0) -> EyeLook:
+def read_eyes(
+    network: Network, patch: np.ndarray, pose: Pose, stretch: Stretch = NO_STRETCH
+) -> EyeLook:
     """Look once at both eyes together, so that a clear one can place one behind glare."""
     return _read(network, network.run(standardise([patch]))[0].tolist(), pose, stretch, STEP_GAIN)
 
 
 def settle_on_eyes(
-    network: Network, frame: Frame, pose: Pose, small_step: float, stretch: complex = 0
+    network: Network, frame: Frame, pose: Pose, small_step: float, stretch: Stretch = NO_STRETCH
 ) -> EyeLook:
     """Look, and look again from there while the step exceeds `small_step` spacings."""
     for _ in range(_MOST_LOOKS):
@@ -66,7 +68,9 @@ def settle_on_eyes(
     return look
 
 
-def polished_eyes(network: Network, frame: Frame, pose: Pose, stretch: complex = 0) -> EyeLook:
+def polished_eyes(
+    network: Network, frame: Frame, pose: Pose, stretch: Stretch = NO_STRETCH
+) -> EyeLook:
     """Average two looks from either side of `pose`, one in a mirror, whose errors differ."""
     nudge = _NUDGE * (pose[1] - pose[0])
     one, other = (eye_patch(frame, (pose[0] + by, pose[1] + by), stretch) for by in (nudge, -nudge))
@@ -86,7 +90,7 @@ def familiar(model: Model, look: EyeLook) -> list[float]:
     return mixture.log_odds(np.reshape(look.embedding, (2, -1))).tolist() if mixture else look.seen
 
 
-def _read(network: Network, out: list[float], pose: Pose, stretch: complex, gain: float) -> EyeLook:
+def _read(network: Network, out: list[float], pose: Pose, stretch: Stretch, gain: float) -> EyeLook:
     at, (first, second) = network.outputs, pose
     along = gain * OFFSET_UNIT * (second - first)
     below = square_to(along, stretch)

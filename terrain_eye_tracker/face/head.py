@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..image.frame import Frame
-from ..image.patches import Grid, stretched
+from ..image.patches import NO_STRETCH, Grid, Stretch, stretched
 from ..models.model import Model
 from ..models.network import OFFSET_UNIT
 from ..terrain.soft import standardise
@@ -26,20 +26,22 @@ class HeadLook(NamedTuple):
     odds: float
 
 
-def head_patch(frame: Frame, head: HeadPose, stretch: complex = 0) -> np.ndarray:
+def head_patch(frame: Frame, head: HeadPose, stretch: Stretch = NO_STRETCH) -> np.ndarray:
     """Return the grey patch from which a head is read."""
     return HEAD_GRID.cut(frame, head.centre, stretched(head.axis, stretch), stretch)
 
 
 def look_at_heads(
-    model: Model, frame: Frame, starts: Sequence[HeadPose], stretch: complex = 0
+    model: Model, frame: Frame, starts: Sequence[HeadPose], stretch: Stretch = NO_STRETCH
 ) -> list[HeadLook]:
     """Look once from each start."""
     out = model.networks["head"](standardise([head_patch(frame, s, stretch) for s in starts]))
     return _read(model, starts, out, stretch)
 
 
-def polished_head(model: Model, frame: Frame, start: HeadPose, stretch: complex = 0) -> HeadLook:
+def polished_head(
+    model: Model, frame: Frame, start: HeadPose, stretch: Stretch = NO_STRETCH
+) -> HeadLook:
     """Average a look and one in a mirror, whose errors differ."""
     patch = head_patch(frame, start, stretch)
     out = model.networks["head"](standardise([patch, cv2.flip(patch, 1)]))
@@ -52,7 +54,7 @@ def polished_head(model: Model, frame: Frame, start: HeadPose, stretch: complex 
 
 
 def _read(
-    model: Model, starts: Sequence[HeadPose], out: dict[str, np.ndarray], stretch: complex
+    model: Model, starts: Sequence[HeadPose], out: dict[str, np.ndarray], stretch: Stretch
 ) -> list[HeadLook]:
     mixture = model.mixtures.get("head")
     odds = mixture.log_odds(out["embedding"]) if mixture else out["odds"][:, 0]

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..image.patches import Pose, stretched, unstretched
+from ..image.patches import NO_STRETCH, Pose, Stretch, stretched, unstretched
 
 _NARROWEST = (
     0.6  # Head sizes between the places at which eyes are looked for, however it is turned.
@@ -25,7 +25,7 @@ class HeadPose(NamedTuple):
     up_toward: float = 0.0
 
     @classmethod
-    def facing(cls, pose: Pose, stretch: complex = 0) -> "HeadPose":
+    def facing(cls, pose: Pose, stretch: Stretch = NO_STRETCH) -> "HeadPose":
         """Return the head that has these eyes and faces the camera."""
         axis = unstretched(pose[1] - pose[0], stretch)
         return cls((pose[0] + pose[1]) / 2, abs(axis), up=-1j * axis / abs(axis))
@@ -96,12 +96,12 @@ class HeadPose(NamedTuple):
         """Return how far this head is from `other`, in place or size or roll, in its sizes."""
         return max(abs(self.centre - other.centre), abs(self.axis - other.axis)) / other.size
 
-    def eyes(self, stretch: complex = 0) -> Pose:
+    def eyes(self, stretch: Stretch = NO_STRETCH) -> Pose:
         """Return where the eyes would be, seen or not."""
         half = stretched(self.side * self.size / 2, stretch)
         return self.centre - half, self.centre + half
 
-    def where_to_look(self, stretch: complex = 0) -> Pose:
+    def where_to_look(self, stretch: Stretch = NO_STRETCH) -> Pose:
         """Return `eyes`, but with the far one moved out so that the near one keeps its size."""
         first, second = self.eyes(stretch)
         width = abs(self.side)

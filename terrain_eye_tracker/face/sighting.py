@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..image.frame import Frame
-from ..image.patches import Pose, unstretched
+from ..image.patches import Pose, Stretch, unstretched
 from ..models.model import Model
 from ..models.odds import to_probability
 from . import thresholds as limit
@@ -44,7 +44,7 @@ def eyes_in_sight(
     frame: Frame,
     look: EyeLook,
     head: HeadPose,
-    stretch: complex,
+    stretch: Stretch,
     extra: Sequence[float] = (0.0, 0.0),
 ) -> tuple[bool, bool]:
     """Tell which eyes the network and the mixture accept, with `extra` odds, on this head."""
@@ -70,7 +70,7 @@ def trust_in_eye_line(head: HeadPose) -> float:
     return _SIZE_ERROR**2 / (_SIZE_ERROR**2 + from_yaw**2)
 
 
-def on_eye_line(head: HeadPose, pose: Pose, stretch: complex) -> HeadPose:
+def on_eye_line(head: HeadPose, pose: Pose, stretch: Stretch) -> HeadPose:
     """Return the head with the place, roll and size that two pupils give more exactly."""
     change = unstretched(pose[1] - pose[0], stretch) / (head.side * head.size)
     turn = change / abs(change) if abs(head.side) > _ROLL_FROM_EYES else 1
@@ -78,7 +78,7 @@ def on_eye_line(head: HeadPose, pose: Pose, stretch: complex) -> HeadPose:
 
 
 def sighting_of(
-    head: HeadPose, look: EyeLook, seen: tuple[bool, bool], stretch: complex
+    head: HeadPose, look: EyeLook, seen: tuple[bool, bool], stretch: Stretch
 ) -> Sighting:
     """Put a head and a look at its eyes together."""
     first, second = look.closed
@@ -104,7 +104,7 @@ def _openness(lid_gap: float, closed_odds: float) -> float:
 
 
 def settle_on_head(
-    model: Model, frame: Frame, start: HeadPose, stretch: complex, small_step: float
+    model: Model, frame: Frame, start: HeadPose, stretch: Stretch, small_step: float
 ) -> HeadLook:
     """Look, and look again from there while the head moves or grows by over `small_step` sizes."""
     for _ in range(_MOST_HEAD_LOOKS):
@@ -115,7 +115,7 @@ def settle_on_head(
     return look
 
 
-def sight_still(model: Model, frame: Frame, pose: Pose, stretch: complex) -> tuple[Sighting, bool]:
+def sight_still(model: Model, frame: Frame, pose: Pose, stretch: Stretch) -> tuple[Sighting, bool]:
     """Measure the face that has these eyes, with care, and tell whether its head was seen.
 
     A picture of only the eyes has no head to see; the eyes then tell roughly how it is turned.

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ..image.patches import Pose
+from ..image.patches import NO_STRETCH, Pose, Stretch
 from ..person import Vector
 from .camera import Camera
 
-_STEP_PX = 4.0
-_SLIGHT_STRETCH = 0.01  # The networks do not notice less, and a patch with none is cut faster.
+_STEP_PX = 16.0
+_SLIGHT_SHEAR = 0.006  # The networks do not notice less, and a patch with none is cut faster.
 
 
 class Placing(NamedTuple):
@@ -45,13 +45,17 @@ def place(
     return Placing(middle, (x * far, y * far, z * far), (u * near, v * near, w * near))
 
 
-def stretch_at(camera: Camera, point: complex) -> complex:
-    """Return the stretch (see `image.patches`) of a face at this point of the picture."""
-    (x, y, z), *others = _unit_rays(camera, [point, point + _STEP_PX, point + 1j * _STEP_PX])
-    # Where a camera turned to the first ray, the shortest way, sees the other two.
-    right, down = (
-        complex(u, v) - complex(x, y) * ((u * x + v * y) / (1 + z) + w) for u, v, w in others
+def stretch_at(camera: Camera, point: complex) -> Stretch:
+    """Return how the lens draws out a face at this point of the picture."""
+    (x, y, z), *others = _unit_rays(camera, [point + _STEP_PX * way for way in (0, 1, -1, 1j, -1j)])
+    # Where a camera turned to the first ray, the shortest way, sees the others.
+    right, left, below, above = (
+        (complex(u, v) - complex(x, y) * ((u * x + v * y) / (1 + z) + w)) / (u * x + v * y + w * z)
+        for u, v, w in others
     )
-    size = right - 1j * down
-    stretch = -(right + 1j * down) / size.conjugate() if abs(size) > 0 else 0j
-    return stretch if _SLIGHT_STRETCH < abs(stretch) < 0.5 else 0j
+    across, down = right - left, below - above
+    if not (abs(across) > 0 and abs(down) > 0):  # Also NaN, where the lens model has no answer.
+        return NO_STRETCH
+    shear = -(across + 1j * down) / (across - 1j * down).conjugate()
+    taper = -complex(((right + left) / across).real, ((below + above) / down).real) / _STEP_PX
+    return Stretch(shear, taper) if _SLIGHT_SHEAR < abs(shear) < 0.5 else NO_STRETCH

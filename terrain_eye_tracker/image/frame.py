@@ -85,16 +85,19 @@ class Frame:
             return self.pixels[..., :3].copy()
         return cv2.cvtColor(self.grey(), cv2.COLOR_GRAY2BGR)
 
-    def sample(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    def sample(
+        self, matrix: np.ndarray, size: tuple[int, int], bend: np.ndarray | None = None
+    ) -> np.ndarray:
         """Return a grey view of `size` (w, h) whose pixel p is the picture at `matrix` @ (p, 1).
 
+        `bend` is a slight 3x3 homography that moves p first.
         Where the view's pixels are two or more of the picture's apart, interpolation would skip
         some and keep their neighbours' noise. That part of the picture is then averaged first.
         """
         (a, b, x), (c, d, y) = matrix.tolist()
         halvings = int(math.log2(max(math.hypot(a, c), 1.0)))
         if not halvings and not self._crop_first:
-            return self._to_grey(_warp(self.pixels, matrix, size))
+            return self._to_grey(_warp(self.pixels, matrix, size, bend))
         cell = 2**halvings
         left, right = _span(x, a * size[0], b * size[1], cell, self.width)
         top, bottom = _span(y, c * size[0], d * size[1], cell, self.height)
@@ -103,7 +106,7 @@ class Frame:
             crop, owed = _shrunk(crop, cell // 2, cv2.INTER_LINEAR), 2
         crop = _shrunk(self._to_grey(crop), owed, cv2.INTER_AREA)
         x, y = (x - left + 0.5) / cell - 0.5, (y - top + 0.5) / cell - 0.5
-        return _warp(crop, np.array(((a / cell, b / cell, x), (c / cell, d / cell, y))), size)
+        return _warp(crop, np.array(((a / cell, b / cell, x), (c / cell, d / cell, y))), size, bend)
 
 
 def _shrunk(pixels: np.ndarray, factor: int, method: int) -> np.ndarray:
@@ -162,5 +165,10 @@ def grey_converter(
     return to_grey
 
 
-def _warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _warp(
+    pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int], bend: np.ndarray | None
+) -> np.ndarray:
+    if bend is not None:
+        whole = np.concatenate((matrix.dot(bend), bend[2:]))
+        return cv2.warpPerspective(pixels, whole, size, None, _WARP, cv2.BORDER_REPLICATE)
     return cv2.warpAffine(pixels, matrix, size, flags=_WARP, borderMode=cv2.BORDER_REPLICATE)

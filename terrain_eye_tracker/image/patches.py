@@ -4,12 +4,11 @@ Inside the package a point (x, y) is the complex number x + iy, and a *pose* is 
 on the left of an upright picture, then the one on its right. Their difference is the *axis*. The
 point u spacings along the eye line and v below it, from `centre`, is `centre + (u + iv) * axis`.
 
-Toward the edge of a wide lens a face is drawn out. Its *stretch* is the complex s for which a small
-step z, as a camera turned to that face would see it, appears in the picture as z + s * conj(z).
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,19 +18,37 @@ from .frame import Frame
 Pose = tuple[complex, complex]
 
 
-def stretched(step: complex, stretch: complex) -> complex:
-    """Return how a step across a face appears in the picture."""
-    return step + stretch * step.conjugate()
+class Stretch(NamedTuple):
+    """How the lens draws out a face toward the picture's edge.
+
+    A step z across the face, as a camera turned to it would see it, becomes a = z + shear * conj(z)
+    and appears in the picture as a / (1 - taper . a), with a dot product and `taper` per pixel.
+    """
+
+    shear: complex = 0j
+    taper: complex = 0j
 
 
-def unstretched(step: complex, stretch: complex) -> complex:
+NO_STRETCH = Stretch()
+_SLIGHT_TAPER = (
+    0.015  # Per spacing. Less turns a gaze by under a degree, and is not worth the time.
+)
+
+
+def stretched(step: complex, stretch: Stretch) -> complex:
+    """Return how a small step across a face appears in the picture."""
+    return step + stretch.shear * step.conjugate()
+
+
+def unstretched(step: complex, stretch: Stretch) -> complex:
     """Undo `stretched`."""
-    return (step - stretch * step.conjugate()) / (1 - abs(stretch) ** 2)
+    shear = stretch.shear
+    return (step - shear * step.conjugate()) / (1 - abs(shear) ** 2) if shear else step
 
 
-def square_to(axis: complex, stretch: complex) -> complex:
+def square_to(axis: complex, stretch: Stretch) -> complex:
     """Return the step down a face that is as long as `axis` is across it."""
-    return stretched(1j * unstretched(axis, stretch), stretch) if stretch else 1j * axis
+    return stretched(1j * unstretched(axis, stretch), stretch) if stretch.shear else 1j * axis
 
 
 def axis_change(one: Pose, other: Pose) -> float:
@@ -67,13 +84,32 @@ class Grid:
         basis = np.array([ones, 1j * ones, points, 1j * points])
         return np.array([basis.real, basis.imag], np.float32)
 
-    def cut(self, frame: Frame, centre: complex, axis: complex, stretch: complex = 0) -> np.ndarray:
+    def cut(
+        self, frame: Frame, centre: complex, axis: complex, stretch: Stretch = NO_STRETCH
+    ) -> np.ndarray:
         """Return one (height, width) uint8 patch of a frame, with the lens's `stretch` undone."""
         across = axis / self.spacing
         down = square_to(across, stretch)
         start = centre + self.spacing * (self.corner.real * across + self.corner.imag * down)
         matrix = ((across.real, down.real, start.real), (across.imag, down.imag, start.imag))
-        return frame.sample(np.array(matrix), (self.width, self.height))
+        size, taper = (self.width, self.height), stretch.taper.conjugate()
+        if abs(taper * axis) < _SLIGHT_TAPER:
+            return frame.sample(np.array(matrix), size)
+        return frame.sample(
+            np.array(matrix), size, self._tapered((taper * across).real, (taper * down).real)
+        )
+
+    def _tapered(self, across: float, down: float) -> np.ndarray:
+        """Return the homography of a taper per sample, shifted so that the eyes stay in place."""
+        x, y = -self.spacing * self.corner.real, -self.spacing * self.corner.imag
+        shifted_x, last = x - across * (self.spacing / 2) ** 2, 1 + across * x + down * y
+        return np.array(
+            [
+                [1 - shifted_x * across, -shifted_x * down, shifted_x * last - x],
+                [-y * across, 1 - y * down, y * last - y],
+                [-across, -down, last],
+            ]
+        )
 
     def gather(
         self, image: np.ndarray, centres: np.ndarray, axes: np.ndarray, nearest: bool = False

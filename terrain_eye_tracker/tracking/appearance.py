@@ -9,7 +9,7 @@ import numpy as np
 from ..face.head import HEAD_GRID
 from ..face.head_pose import HeadPose
 from ..image.frame import Frame
-from ..image.patches import Grid, stretched
+from ..image.patches import Grid, Stretch, stretched
 from ..terrain.labels import terrain_map
 from .information import mutual_information
 from .thresholds import COMPARABLE_DEG
@@ -80,7 +80,7 @@ class Look:
 class Surroundings:
     """The terrain around where a head is expected."""
 
-    def __init__(self, frame: Frame, head: HeadPose, stretch: complex) -> None:
+    def __init__(self, frame: Frame, head: HeadPose, stretch: Stretch) -> None:
         self._head, self._stretch = head, stretch
         grey = _SEARCH_GRID.cut(frame, head.centre, stretched(head.axis, stretch), stretch)
         self._labels = terrain_map(grey, _SMOOTHING_PX).ravel()

@@ -9,6 +9,7 @@ from ..face.head_pose import HeadPose
 from ..face.sighting import in_view, settle_on_head
 from ..face.thresholds import HEAD_SEEN, HOPELESS_HEAD
 from ..image.frame import Frame
+from ..image.patches import Stretch
 from ..image.pyramid import SMALLEST_SPACING
 from ..models.model import Model
 from . import thresholds as limit
@@ -68,7 +69,7 @@ class HeadFinder:
             self.gallery.add(located.look, clear, now)
 
     def find(
-        self, frame: Frame, expected: Expectation, stretch: complex, now: float
+        self, frame: Frame, expected: Expectation, stretch: Stretch, now: float
     ) -> Located | float:
         """Return the head, or else the odds of the best that was seen in its place.
 
@@ -114,7 +115,7 @@ class HeadFinder:
         return located or min(odds, 0.0)
 
     def _if_theirs(
-        self, frame: Frame, found: HeadLook, expected: Expectation, stretch: complex, now: float
+        self, frame: Frame, found: HeadLook, expected: Expectation, stretch: Stretch, now: float
     ) -> Located | None:
         head = found.pose
         visible = in_view(head.centre, frame) and head.size > 0.7 * SMALLEST_SPACING

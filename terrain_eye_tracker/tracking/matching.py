@@ -9,7 +9,7 @@ import numpy as np
 
 from ..face.eyes import EYE_GRID
 from ..image.frame import Frame
-from ..image.patches import Grid, Pose, axis_change, pose_gap
+from ..image.patches import Grid, Pose, Stretch, axis_change, pose_gap
 from ..settings import Settings
 from ..terrain.labels import Label, terrain_map
 from .information import mutual_information
@@ -110,7 +110,7 @@ def layout_for(pose: Pose, settings: Settings) -> Layout:
 class Glimpse:
     """The grey levels around the eyes where they are expected, and nowhere else."""
 
-    def __init__(self, frame: Frame, pose: Pose, layout: Layout, stretch: complex) -> None:
+    def __init__(self, frame: Frame, pose: Pose, layout: Layout, stretch: Stretch) -> None:
         self.pose, self.layout = pose, layout
         fine = layout.fine_grid.cut(frame, (pose[0] + pose[1]) / 2, pose[1] - pose[0], stretch)
         self.grey = cv2.resize(fine, (layout.grid.width, layout.grid.height))
@@ -207,7 +207,7 @@ class EyeMatcher:
         """Forget the last frame's match."""
         self.last = self._view = None
 
-    def glimpse(self, frame: Frame, expected: Pose, stretch: complex) -> Glimpse:
+    def glimpse(self, frame: Frame, expected: Pose, stretch: Stretch) -> Glimpse:
         """Cut the eyes where they are expected; if they rest, exactly where they were cut last."""
         before = self._glimpse
         resting = self._settings.still_change > 0 and pose_gap(expected, before.pose) < RESTING
@@ -225,7 +225,7 @@ class EyeMatcher:
             self.last = self._view.match(self._templates)
         return self.last
 
-    def renew(self, frame: Frame, pose: Pose, stretch: complex) -> None:
+    def renew(self, frame: Frame, pose: Pose, stretch: Stretch) -> None:
         """Cut the next frame's templates at the eyes that were measured in this one."""
         settings, view = self._settings, self._view
         templates = view.templates(pose) if view and settings.match_spacing_px else None

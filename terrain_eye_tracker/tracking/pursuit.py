@@ -45,6 +45,7 @@ class Pursuit:
         self.matcher, self._motion = EyeMatcher(settings), Motion(settings.predict_motion)
         self._finder = HeadFinder(model, settings.match_terrain)
         self.gallery = self._finder.gallery
+        self._faded = [False, False]
         self._own_size = 1.0  # This person's eye spacing over the size that the network gives.
         # Frames since the last look at the head, and its size and the eyes' idea of its turn then.
         self._frames_since_head, self._size_then, self._ahead_then = 0, 1.0, 0j
@@ -82,7 +83,8 @@ class Pursuit:
         if self.measured and self.sighting.seen == _BOTH:
             self._follow_eyes(frame, now)
         else:
-            extra = [0.0 if seen else limit.IF_JUST_HIDDEN for seen in self.sighting.seen]
+            eyes = zip(self.sighting.seen, self._faded, strict=True)
+            extra = [0.0 if seen or faded else limit.IF_JUST_HIDDEN for seen, faded in eyes]
             expected = Expectation(self.expected(now), self._motion.restless(now), self.measured)
             self._follow_head(frame, expected, now, extra, None)
 
@@ -193,6 +195,9 @@ class Pursuit:
         if seen == _BOTH and self._may_be_anothers(on_eye_line(head, eyes.pose, stretch)):
             seen = self.sighting.seen
         self._finder.keep(located, sum(seen), now)
+        for eye in (0, 1):  # One that fades, as under a creeping reflection, may come back sooner.
+            faded = extra[eye] == limit.IF_UNCHANGED or self._faded[eye]
+            self._faded[eye] = faded and not seen[eye]
         if seen == _BOTH:
             rough, head = head, on_eye_line(head, eyes.pose, stretch)
             self._own_size *= (head.size / rough.size) ** (_OWN_SIZE_GAIN * trust_in_eye_line(head))
