@@ -45,7 +45,7 @@ class Pursuit:
         self.matcher, self._motion = EyeMatcher(settings), Motion(settings.predict_motion)
         self._finder = HeadFinder(model, settings.match_terrain)
         self.gallery = self._finder.gallery
-        self._faded = [False, False]
+        self._seen_at = [-math.inf, -math.inf]
         self._own_size = 1.0  # This person's eye spacing over the size that the network gives.
         # Frames since the last look at the head, and its size and the eyes' idea of its turn then.
         self._frames_since_head, self._size_then, self._ahead_then = 0, 1.0, 0j
@@ -62,7 +62,7 @@ class Pursuit:
             found.pose.centre,
         )
         look = Look(head_patch(frame, found.pose, self.stretch), found.pose)
-        self._take_head(frame, Located(*found, look, True), now, [0.0, 0.0], None)
+        self._take_head(frame, Located(*found, look, True), now, [limit.AT_FIRST_SIGHT] * 2, None)
 
     def expected(self, now: float) -> HeadPose:
         """Return where the head should be by now."""
@@ -83,10 +83,16 @@ class Pursuit:
         if self.measured and self.sighting.seen == _BOTH:
             self._follow_eyes(frame, now)
         else:
-            eyes = zip(self.sighting.seen, self._faded, strict=True)
-            extra = [0.0 if seen or faded else limit.IF_JUST_HIDDEN for seen, faded in eyes]
+            extra = [self._extra_for(eye, now) for eye in (0, 1)]
             expected = Expectation(self.expected(now), self._motion.restless(now), self.measured)
             self._follow_head(frame, expected, now, extra, None)
+
+    def _extra_for(self, eye: int, now: float) -> float:
+        """Return the odds that an eye needs beyond the usual, by how lately it was seen."""
+        if self.sighting.seen[eye]:
+            return 0.0
+        lately = now - self._seen_at[eye] < limit.LATELY_S
+        return limit.IF_JUST_HIDDEN if lately else limit.AT_FIRST_SIGHT
 
     def _follow_eyes(self, frame: Frame, now: float) -> None:
         """Keep the last measurement if the eyes are as they were then, or else make another."""
@@ -192,25 +198,32 @@ class Pursuit:
                 self._model.networks["eyes"], frame, start, limit.SMALL_STEP, stretch
             )
         seen = eyes_in_sight(self._model, frame, eyes, head, stretch, extra)
-        if seen == _BOTH and self._may_be_anothers(on_eye_line(head, eyes.pose, stretch)):
+        if seen == _BOTH and self._may_be_anothers(on_eye_line(head, eyes.pose, stretch), now):
             seen = self.sighting.seen
         self._finder.keep(located, sum(seen), now)
-        for eye in (0, 1):  # One that fades, as under a creeping reflection, may come back sooner.
-            faded = extra[eye] == limit.IF_UNCHANGED or self._faded[eye]
-            self._faded[eye] = faded and not seen[eye]
         if seen == _BOTH:
             rough, head = head, on_eye_line(head, eyes.pose, stretch)
             self._own_size *= (head.size / rough.size) ** (_OWN_SIZE_GAIN * trust_in_eye_line(head))
             self._size_then, self._ahead_then = head.size, eyes.ahead
         self._accept(frame, sighting_of(head, eyes, seen, stretch), now)
 
-    def _may_be_anothers(self, head: HeadPose) -> bool:
-        """Tell whether an eye that was hidden a frame ago makes this head another size."""
-        one_was_hidden = self.measured and sum(self.sighting.seen) == 1
-        return one_was_hidden and abs(head.size / self.sighting.head.size - 1) > limit.SAME_PAIR
+    def _may_be_anothers(self, head: HeadPose, now: float) -> bool:
+        """Tell whether an eye that was just hidden makes this head another size than it was."""
+        one_just_hidden = (
+            self.measured
+            and sum(self.sighting.seen) == 1
+            and now - min(self._seen_at) < limit.LATELY_S
+        )
+        sizes = self._size_then, self.sighting.head.size
+        return one_just_hidden and all(
+            abs(head.size / size - 1) > limit.SAME_PAIR for size in sizes
+        )
 
     def _accept(self, frame: Frame, sighting: Sighting, now: float) -> None:
         self.sighting, self.measured = sighting, True
         self._motion.arrive(sighting.head.centre, now, limit.DART * sighting.head.size)
+        self._seen_at = [
+            now if seen else at for seen, at in zip(sighting.seen, self._seen_at, strict=True)
+        ]
         if sighting.seen == _BOTH:
             self.matcher.renew(frame, sighting.pose, self.stretch)

@@ -24,7 +24,9 @@ RESTING = 0.05  # Eyes expected this near the last glimpse are sought there agai
 PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
 SAME_PAIR = 0.12  # An eye that comes back must leave the size this near what it was.
 # Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
-IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.8, 1.2
+IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.5, 0.2
+LATELY_S = 1.0
+AT_FIRST_SIGHT = 1.8  # For an eye not seen lately. More refuses more sunglasses, and dim eyes.
 
 # Looking at the head again while both eyes are plain. Less follows a turn closer, and costs more.
 TURNED = 0.1  # In the eye network's rough direction of the head; about radians.

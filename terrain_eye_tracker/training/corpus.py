@@ -20,7 +20,7 @@ from ..person import Gaze
 from ..settings import DetectorSettings
 from .chance import Rng, smooth_field
 
-_DARK_LENS = 0.4  # Eyes this much darker than the nose and cheeks may be behind sunglasses.
+_DARK_LENS = 0.5  # Eyes this much darker than the nose and cheeks may be behind sunglasses.
 _FAR_EYE_DOUBTFUL = 0.45  # The eye line's length, in head sizes, below which a nose may hide one.
 
 

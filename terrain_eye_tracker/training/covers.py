@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .chance import Rng, log_uniform, smooth_field
-from .retouch import blend, draw_ellipse
+from .retouch import add_glints, blend, draw_ellipse
 
 _CORNERS = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j])
 
@@ -81,11 +81,22 @@ def add_sunglasses(
         _fill(mask, eye + (shift + lens) * axis)
     bridge = 0.2 * _CORNERS.real + 1j * (rng.uniform(0.015, 0.08) * _CORNERS.imag - 0.08)
     _fill(mask, pose.mean() + (shift + bridge) * axis)
+    skin, blur = cv2.mean(image)[0], 0.3 + rng.uniform(0, 0.015) * abs(axis)
+    if rng.random() < 0.6:
+        rims = cv2.dilate(
+            mask, np.ones((2 + round(rng.uniform(0, 0.13) * abs(axis)),) * 2, np.uint8)
+        )
+        blend(image, rims, rng.uniform(0, 60) if rng.random() < 0.6 else rng.uniform(60, 255), blur)
     mirrored = (_piece(clutter, mask.shape, rng) / 255) ** log_uniform(rng, 1, 6)
-    shade = cv2.mean(image)[0] * (
-        log_uniform(rng, 0.03, 0.5) + log_uniform(rng, 0.05, 1.2) * mirrored
-    )
-    blend(image, mask, shade, 0.3 + rng.uniform(0, 0.015) * abs(axis))
+    if rng.random() < 0.6:  # Both lenses mirror the same thing.
+        middle, step = round(pose.mean().real), round(abs(axis))
+        mirrored[:, middle:] = np.roll(mirrored, step, 1)[:, middle:]
+    below = (np.arange(len(mask))[:, None] - pose.mean().imag) / abs(axis)
+    tint = log_uniform(rng, 0.04, 1.0) * np.exp(rng.uniform(-0.5, 2.5) * below.clip(-0.4, 0.4))
+    shade = skin * (tint + log_uniform(rng, 0.05, 1.2) * mirrored)
+    blend(image, mask, shade + rng.uniform(0, 0.08) * tint * image, blur)
+    if rng.random() < 0.4:
+        add_glints(image, pose, rng)
     return mask
 
 

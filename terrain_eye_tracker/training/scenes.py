@@ -51,15 +51,17 @@ def _add_spectacles(image: np.ndarray, pose: np.ndarray, glasses: bool, rng: Rng
 def _hide_eyes(image: np.ndarray, pose: np.ndarray, rng: Rng, clutter: np.ndarray) -> np.ndarray:
     """Lay something on or near the eyes, and return how much of each it hides."""
     spacing, kind = abs(pose[1] - pose[0]), rng.random()
-    if kind < 0.18:
+    if kind < 0.3:
         mask = add_sunglasses(image, pose, rng, clutter)
-    elif kind < 0.28:
+    elif kind < 0.37:
         mask = add_whiteout(image, pose, rng)
     else:
         on_an_eye = pose[rng.integers(2)] + complex(*rng.normal(0, 0.12, 2)) * spacing
         anywhere = pose.mean() + complex(rng.normal(0, 0.6), rng.uniform(-0.4, 0.6)) * spacing
         radii = complex(log_uniform(rng, 0.25, 0.9), rng.uniform(0.18, 0.5)) * spacing
-        mask = add_cover(image, on_an_eye if kind < 0.7 else anywhere, radii, spacing, rng, clutter)
+        mask = add_cover(
+            image, on_an_eye if kind < 0.74 else anywhere, radii, spacing, rng, clutter
+        )
     return np.array([share_hidden(mask, eye, (0.18 + 0.12j) * spacing) for eye in pose.tolist()])
 
 
