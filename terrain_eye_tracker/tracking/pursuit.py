@@ -214,9 +214,9 @@ class Pursuit:
             and sum(self.sighting.seen) == 1
             and now - min(self._seen_at) < limit.LATELY_S
         )
-        sizes = self._size_then, self.sighting.head.size
         return one_just_hidden and all(
-            abs(head.size / size - 1) > limit.SAME_PAIR for size in sizes
+            abs(head.size / size - 1) > limit.SAME_PAIR
+            for size in (self._size_then, self.sighting.head.size)
         )
 
     def _accept(self, frame: Frame, sighting: Sighting, now: float) -> None:

@@ -11,7 +11,7 @@ _NEWCOMER_PERIODS = 5  # With everybody in hand, others are looked for this much
 _BODY_PERIODS = 20  # and a nearer person this much less if only a followed one's body has moved.
 _HEAD, _BODY = 2.0, 3.5  # Half their widths, in head sizes.
 _RECEDED = 0.9  # A chosen person who has shrunk to this may have let somebody become nearer.
-_EARLY_EVERY = 3  # One search in this many comes a frame early, so no pulsed light stays in step.
+_EARLY_EVERY = 4  # One search in this many comes a frame early, so no pulsed light stays in step.
 
 
 class SearchTimer:
@@ -20,7 +20,7 @@ class SearchTimer:
     def __init__(self, period_s: float) -> None:
         self._period_s, self._changes, self._count = period_s, Changes(), 0
         self._searched_at = self._looked_at = -math.inf
-        self._smallest = math.inf
+        self._smallest: float | None = None  # Sought by the last search for rivals.
 
     def hurry(self) -> None:
         """Let the next search be at once."""
@@ -29,6 +29,7 @@ class SearchTimer:
 
     def claim(self, now: float, frame_s: float) -> bool:
         """Tell whether to search for somebody who is missing."""
+        self._smallest = None
         early = frame_s if self._count % _EARLY_EVERY == 1 else 0.0
         return self._claim_if(now - self._searched_at + early >= 0.95 * self._period_s, now)
 
@@ -45,6 +46,10 @@ class SearchTimer:
 
         One can only have come where the picture has changed since the last search.
         """
+        if self._smallest is None:  # The search that found these people saw everyone.
+            self._changes.since_accepted(frame)
+            self._changes.accept()
+            self._smallest = smallest
         if (
             now - max(self._looked_at, self._searched_at)
             < 0.95 * _NEWCOMER_PERIODS * self._period_s
