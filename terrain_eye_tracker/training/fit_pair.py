@@ -24,6 +24,7 @@ from .scenes import face_scene
 
 _STEPS, _FACES_A_ROUND, _SCENES_MINED = 30_000, 1500, 25_000
 _BLANK_EVERY = 60
+_MORE_CLUTTER = 40  # A search meets this many times more clutter for each face than training does.
 _MINING_POINTS = (0.15, 0.35, 0.55, 0.75)  # Shares of training at which hard negatives are added.
 _EMBEDDING = PAIR_OUTPUTS["embedding"] // 2
 # A new embedding is drawn to these round Gaussians. Their true shapes are fitted afterwards.
@@ -130,7 +131,11 @@ def fit_pair_mixture(
     )
     eyes, is_pair = features.reshape(-1, 2, _EMBEDDING), targets["is_pair"][:, 0]
     others = eyes[is_pair == 0].reshape(-1, _EMBEDDING)
-    return fit_gaussians([eyes[is_pair == 1, 1], eyes[is_pair == 1, 0], others], refused=0.0005)
+    return fit_gaussians(
+        [eyes[is_pair == 1, 1], eyes[is_pair == 1, 0], others],
+        refused=0.0005,
+        others_weight=_MORE_CLUTTER,
+    )
 
 
 def fit_pair(
