@@ -23,13 +23,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         rows += speed_python.memory(data, Path(scratch))
         rows += speed_python.command_line(data, Path(scratch))
-    for measure in (
-        speed_ros.cost,
-        speed_ros.features,
-        speed_ros.empty_room,
-        speed_ros.delivery,
-        speed_ros.start_up,
-    ):
+    for measure in speed_ros.MEASURES:
         rows += measure(data)
     print(table(["Job", "Ours", "MediaPipe", "Result"], rows), end="\n\n")
     print(table(["Stage of a locked frame", "Microseconds"], stages))

@@ -19,7 +19,8 @@ class Area(NamedTuple):
     smallest: float
     largest: float
     rotation: int
-    heads: bool  # Whether heads that show no pair of eyes are sought too.
+    heads: bool  # Whether heads that show no pair of eyes are sought too,
+    long_shots: bool = True  # and pairs that the screen doubts.
 
     def atlases(self, grey: np.ndarray, pyramid: bool) -> Iterator[Atlas]:
         """Yield this part of a frame, upright, at each scale."""

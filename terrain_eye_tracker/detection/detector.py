@@ -83,7 +83,9 @@ class EyeDetector:
         return [
             Find(odds, (factor * first + shift, factor * second + shift))
             for odds, (first, second), _ in self._find(
-                small, Area(box, *spacings, area.rotation, False), least_odds
+                small,
+                Area(box, *spacings, area.rotation, heads=False, long_shots=False),
+                least_odds,
             )
         ]
 

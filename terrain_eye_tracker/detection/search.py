@@ -64,7 +64,8 @@ class Search:
             long_shots += zip(odds[likely:].tolist(), poses[likely:], strict=True)
             for batch in (poses[:1], poses[1:likely])[:likely]:
                 yield self._judge(batch)
-        if best := sorted(long_shots, key=lambda shot: -shot[0])[: limit.LONG_SHOTS]:
+        best = sorted(long_shots, key=lambda shot: -shot[0])[: limit.LONG_SHOTS]
+        if best and self._area.long_shots:
             yield self._judge(np.array([pose for _, pose in best]))
 
     def _judge(self, poses: np.ndarray) -> Judged:

@@ -72,7 +72,11 @@ class Sweep:
         overdue = self._since_turn >= _TURN_EVERY
         if share and (share < _SMALL_CHANGE or not overdue):
             self._changes.accept()
-            areas.append(plain._replace(box=box, heads=share < 2 * _SMALL_CHANGE))
+            areas.append(
+                plain._replace(
+                    box=box, heads=share < 2 * _SMALL_CHANGE, long_shots=self._since_turn == 1
+                )
+            )
         if share < _SMALL_CHANGE / 2 or overdue:
             turns = _turns(plain, self._settings)
             areas.append(turns[self._turn % len(turns)])

@@ -14,7 +14,7 @@ from ..face.sighting import (
     sighting_of,
     trust_in_eye_line,
 )
-from ..face.thresholds import EYES_ON_HEAD
+from ..face.thresholds import EYE_CLOSED, EYES_ON_HEAD
 from ..geometry.camera import Camera
 from ..geometry.placing import stretch_at
 from ..image.frame import Frame
@@ -134,7 +134,8 @@ class Pursuit:
         plain = rigid and visible and min(look.seen) > needed
         head = self._carried(look.pose) if plain else self.expected(now)
         anyones = max(fits) < threshold + limit.ANYONES_FIT
-        strange = anyones and max(fits) < max(self._fits) - limit.SUDDEN_DROP
+        blinking = min(look.closed) > EYE_CLOSED or self.sighting.closed == _BOTH
+        strange = anyones and not blinking and max(fits) < max(self._fits) - limit.SUDDEN_DROP
         self._fits, self._vouched = fits, self._vouched and not anyones
         turned = abs(look.ahead - self._ahead_then) > limit.TURNED
         zoomed = abs(head.size / self._size_then - 1) > limit.ZOOMED

@@ -10,6 +10,7 @@ from ..image.frame import Frame
 _NEWCOMER_PERIODS = 5  # With everybody in hand, others are looked for this much less often,
 _BODY_PERIODS = 20  # and a nearer person this much less if only a followed one's body has moved.
 _HEAD, _BODY = 2.0, 3.5  # Half their widths, in head sizes.
+_FACE_AREA = 3.5  # Square sizes that a new head changes at least; it covers about eight.
 _RECEDED = 0.9  # A chosen person who has shrunk to this may have let somebody become nearer.
 _EARLY_EVERY = 4  # One search in this many comes a frame early, so no pulsed light stays in step.
 
@@ -66,7 +67,7 @@ class SearchTimer:
             changed[
                 max(int(y - _HEAD * size), 0) : bottom, max(int(x - reach), 0) : int(x + reach) + 1
             ] = False
-        room_for_a_face = changed.sum() * cell**2 > 1.5 * smallest**2
+        room_for_a_face = changed.sum() * cell**2 > _FACE_AREA * smallest**2
         due = room_for_a_face or smallest < _RECEDED * self._smallest
         if due:
             self._changes.accept()

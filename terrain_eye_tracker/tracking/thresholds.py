@@ -19,7 +19,7 @@ CHANGED_FIT = 0.3  # An eye has changed if it drops to less than this above `mi_
 ANYONES_FIT = 0.43  # A stranger's eyes can fit this far above it; a drop to that checks the face.
 RIGID = 0.1  # The most that a frame may stretch or turn the eye line without a look at the head.
 BETTER_START = 0.12  # A match nearer than this to the prediction is the worse start of the two.
-SMALL_STEP = 0.08  # After a larger step to the pupils, look again. Less is exacter, and dearer.
+SMALL_STEP = 0.1  # After a larger step to the pupils, look again. Less is exacter, and dearer.
 RESTING = 0.05  # Eyes expected this near the last glimpse are sought there again.
 PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
 SAME_PAIR = 0.12  # An eye that comes back must leave the size this near what it was.
@@ -29,7 +29,7 @@ LATELY_S = 1.0
 AT_FIRST_SIGHT = 1.8  # For an eye not seen lately. More refuses more sunglasses, and dim eyes.
 
 # Looking at the head again while both eyes are plain. Less follows a turn closer, and costs more.
-TURNED = 0.1  # In the eye network's rough direction of the head; about radians.
+TURNED = 0.12  # In the eye network's rough direction of the head; about radians.
 ZOOMED = 0.06
 LEAST_FRAMES_APART = 2
 
