@@ -21,5 +21,8 @@ def is_camera_topic(image_topic: str) -> bool:
         name.lower().split("/")[-2:]
     )  # As in depth/image_raw, not depth_cam/rgb/...
     depth = "compresseddepth" in last_two or "depth" in re.split("[/_]", last_two)
-    ours = name.endswith(("eyes/debug_image", "eyes/search_image")) or "humans/faces/" in name
+    ours = (
+        name.endswith(("eyes/debug_image", "eyes/search_image", "eyes/terrain_image"))
+        or "humans/faces/" in name
+    )
     return not (depth or ours)
