@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>terrain_eye_tracker</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A precise, light eye tracker for ROS 2 robot heads and camera rigs</description>
   <maintainer email="maintainers@example.com">terrain_eye_tracker maintainers</maintainer>
   <license>Apache-2.0</license>

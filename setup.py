@@ -18,7 +18,7 @@ def files(folder: str) -> tuple[str, list[str]]:
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="A precise, light eye tracker for ROS 2 robot heads and camera rigs",
     license="Apache-2.0",
     python_requires=">=3.10",

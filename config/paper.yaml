@@ -13,6 +13,8 @@
     min_score: 0.0          # Theirs: the best pair wins, with no "nobody here".
     lock_score: 0.0         # Theirs.
     nearest_first: false    # Theirs: the best pair is the one followed.
+    attention: first        # Theirs: one pair, followed until it is lost.
+    remember_s: 0.0         # Theirs: nobody is recognised.
     min_spacing: 0.1        # Ours: they ask for a "reasonable" spacing and give no figure.
     max_spacing: 0.35       # Ours, likewise.
     max_roll_deg: 20.0      # Ours: they only rule out "near vertical".

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .settings import Settings
     from .tracking.tracker import EyeTracker
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Camera",
     "Eye",

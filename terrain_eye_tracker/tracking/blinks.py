@@ -53,6 +53,6 @@ class Blinks:
             if quick and openness < _SHUT * usual and not self._counted:
                 self.count, self._counted = self.count + 1, True
 
-    def closed_for(self, now: float) -> float:
-        """Return the seconds for which both eyes have been closed."""
-        return max(now - self._closed_since, 0.0)
+    def blinking(self, now: float, longest_s: float) -> bool:
+        """Tell whether closed eyes shut as in a blink, and not too long ago."""
+        return self._counted and now - self._closed_since <= longest_s

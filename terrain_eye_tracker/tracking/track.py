@@ -104,7 +104,7 @@ class Track:
         if open_eyes:
             return Reason.OK if open_eyes == 2 else Reason.ONE_EYE
         if any(shown.closed):
-            blinking = self.blinks.closed_for(now) <= self._settings.closed_s
+            blinking = self.blinks.blinking(now, self._settings.closed_s)
             return Reason.BLINK if blinking else Reason.EYES_CLOSED
         heading_for = self.pursuit.expected(now)
         margin = heading_for.axis / 2

@@ -173,6 +173,7 @@ class EyeTracker:
         settings, now, roster = self.settings, self._clock.now, self._roster
         seated = roster.seated()
         if not seated:
+            self._attention = Attention()  # It must not keep a face beyond `remember_s`.
             loss = roster.last_loss
             return (
                 TrackResult(State.LOST, loss)
