@@ -15,7 +15,8 @@ Targets = dict[str, np.ndarray]  # By output name; NaN is "not known".
 Batches = Iterator[tuple[np.ndarray, Targets]]
 Loss = Callable[[dict[str, Tensor], dict[str, Tensor]], Tensor]  # From outputs and targets.
 BATCH = 256
-_MUON_RATE, _ADAM_RATE, _GENTLE_RATE = 0.015, 0.002, 2e-5
+_MUON_RATE, _ADAM_RATE, _GENTLE_RATE = 0.015, 0.002, 8e-6
+_KEEPING = 4.0  # In a gentle course, the weight of staying near the first outputs.
 
 
 class Course(NamedTuple):
@@ -131,7 +132,9 @@ def descend(
         total = loss(outputs, targets)
         if gentle:
             for key, value in before(inputs).items():
-                total = total + nn.functional.smooth_l1_loss(outputs[key], value)
+                total = total + _KEEPING * nn.functional.smooth_l1_loss(
+                    outputs[key], value, beta=0.2
+                )
         module.zero_grad()
         total.backward()
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
