@@ -7,6 +7,7 @@ import pytest
 from helpers import states, track
 
 from terrain_eye_tracker import EyeTracker, Reason, Settings
+from terrain_eye_tracker.evaluation import blinks, eyes, heads, tracks
 from terrain_eye_tracker.evaluation.labels import read_labels
 from terrain_eye_tracker.evaluation.reports import mean_within, within
 from terrain_eye_tracker.evaluation.runs import OurMethod, score_pictures, score_video
@@ -98,6 +99,42 @@ def test_trials_with_real_faces(data, trial, count, least):
     ]
     cards = trials.held_out_cards(data)
     assert trials.percent_right(trial, Settings(), cards[:: 1 + (count < 40)], clutter) >= least
+
+
+def test_heads_in_every_band_of_yaw(data):
+    cases = heads.score_heads(read_set(data / "eval" / "aflw2000"), Settings()).cases
+    near, turned = (heads.summarise_heads(cases)[band] for band in ("under 45", "45 to 60"))
+    assert near.found >= 98 and near.error_deg <= 5.5
+    assert turned.found >= 90 and turned.error_deg <= 8
+
+
+def test_masked_faces_are_followed(data):
+    cases = heads.score_heads(read_set(data / "eval" / "masks"), Settings(), follow=True).cases
+    assert heads.summarise_heads(cases)["all"].found >= 90
+
+
+def test_gaze_and_contact(data):
+    cases = eyes.score_eyes(read_set(data / "eval" / "columbia"), Settings()).cases
+    gaze = eyes.summarise_gaze(cases)["all"]
+    assert gaze.measured >= 99 and gaze.error_deg <= 5.5 and gaze.contact_auc >= 0.92
+
+
+def test_blinks(data):
+    scores = blinks.score_blinks(labelled_clips(data / "eval" / "blinks"), Settings()).cases
+    assert blinks.summarise_blinks(scores).f1 >= 95
+
+
+def test_tracks(data):
+    scores = tracks.score_tracks(labelled_clips(data / "eval" / "tracks"), Settings()).cases
+    mean = tracks.summarise_tracks(scores)
+    assert mean.on >= 68 and mean.off <= 4 and mean.ids <= 1.5
+
+
+def test_three_people_get_three_ids_and_a_smile_is_no_blink(data):
+    video = VideoReader(str(data / "eval" / "clips" / "three_people.avi"))
+    results = track((frame for frame, _ in video), max_people=3)
+    counts = {one.track_id: one.blinks for result in results for one in result.people}
+    assert len(counts) == 3 and max(counts.values()) <= 6
 
 
 def locks_while_panning(path):

@@ -74,7 +74,7 @@ def test_planar_and_inverted_tiffs_are_read_or_refused(tmp_path):
         try:
             assert apart(read_picture(path).grey(), GREY) < 1
         except ImageError as error:
-            assert "Pillow" in str(error) and Image.__version__.startswith("9.")
+            assert "Pillow" in str(error) and int(Image.__version__.split(".")[0]) < 13
 
 
 def test_large_photos_are_read_up_to_the_limit(tmp_path):

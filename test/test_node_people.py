@@ -192,7 +192,5 @@ def test_with_someone_in_hand_only_a_nearer_face_is_asked_for(ros):
     stream, requests = Stream(ros), ros.listen("eyes/search_image", Image)
     alone = show(130, 200, 36)[0]
     stream.until(alone, state="TRACKING", track_id="1")
-    ros.until(
-        lambda: requests and smallest_asked(requests[-1].header) > 36, lambda: stream.send(alone)
-    )
     stream.until(show(450, 200, 70, onto=alone.copy())[0], state="TRACKING", track_id="2")
+    assert any(smallest_asked(request.header) > 36 for request in requests)

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from ..files.pictures import read_picture
 from ..person import EyePair
 
 # In scikit-image's portrait of Eileen Collins (NASA, public domain); model-labelled by MediaPipe.
@@ -44,7 +44,7 @@ def _portrait_pixels() -> np.ndarray:
     if package is None or package.origin is None:
         raise ModuleNotFoundError("No module named 'skimage'", name="skimage")
     path = Path(package.origin).with_name("data") / "astronaut.png"
-    return np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR))
+    return read_picture(path).bgr()
 
 
 def portrait() -> Card:

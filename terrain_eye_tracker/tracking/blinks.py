@@ -7,7 +7,7 @@ from ..face.sighting import Sighting
 # As shares of that person's usual openness, so that narrow eyes and a smile do not count.
 _SHUT, _HALF_SHUT, _OPEN_AGAIN = 0.3, 0.6, 0.85
 # Lids that take longer to shut, or stay half shut for longer, are a smile or a look down.
-_QUICK_S = 0.28
+_SHUTTING_S, _HALF_BLINK_S = 0.28, 0.45
 _USUAL_S = 0.5  # How soon lids that stay lowered become the usual.
 _LEAST_USUAL = 0.4  # Eyes narrower than this are not seen to blink.
 # A small or squinting eye's openness wavers from frame to frame. A blink must dip by many times
@@ -34,7 +34,7 @@ class Blinks:
         openness = max(sighting.openness)  # A wink is no blink.
         usual = openness if self._usual is None else self._usual
         if usual > _LEAST_USUAL:
-            self._count(openness, usual, now, max(_QUICK_S, 1.5 * elapsed_s))
+            self._count(openness, usual, now, elapsed_s)
         if not self._counted:
             self._waver += _WAVER_GAIN * (
                 min(abs(openness - self._last), _MOST_WAVER) - self._waver
@@ -43,13 +43,15 @@ class Blinks:
             usual += (1 - math.exp(-elapsed_s / _USUAL_S)) * (openness - usual)
         self._usual, self._last = usual, openness
 
-    def _count(self, openness: float, usual: float, now: float, quick_s: float) -> None:
-        quick = now - self._open_at < quick_s
+    def _count(self, openness: float, usual: float, now: float, elapsed_s: float) -> None:
+        since_open = now - self._open_at
         if openness > _OPEN_AGAIN * usual:
-            self.count += quick and self._half_shut_at > self._open_at and not self._counted
+            half_blink = self._half_shut_at > self._open_at and since_open < _HALF_BLINK_S
+            self.count += half_blink and not self._counted
             self._open_at, self._counted = now, False
         elif openness < _HALF_SHUT * usual and usual - openness > _CLEAR_OF_WAVER * self._waver:
             self._half_shut_at = now
+            quick = since_open < max(_SHUTTING_S, 1.5 * elapsed_s)
             if quick and openness < _SHUT * usual and not self._counted:
                 self.count, self._counted = self.count + 1, True
 

@@ -144,7 +144,8 @@ class HeadFinder:
         if in_place and (expected.vouched or (sure and same_size and not expected.calm)):
             return True
         jolted = expected.uncovered and not in_place and gap < limit.LARGE_JUMP
-        smeared = head.size < limit.SMEARED_BELOW_PX and (expected.restless or jolted)
+        small = head.size < limit.SMEARED_BELOW_PX
+        smeared = (expected.restless or jolted) if small else (expected.restless and jolted)
         if (
             smeared
             and same_size
