@@ -130,7 +130,7 @@ class Settings(DetectorSettings):
     )
     predict_motion: bool = setting(True, "Search where the eyes are heading, not where they were")
     still_change: float = setting(
-        0.06,
+        0.05,
         "Eyes that differ by less from when they were last measured keep that measurement; 0 "
         "measures every frame afresh",
         "share of the eyes' contrast",

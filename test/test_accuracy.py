@@ -146,4 +146,5 @@ def test_ten_minutes_of_panned_clutter_give_no_lock(data):
     paths = [example.path for example in read_set(data / "eval" / "negatives")]
     assert len(paths) * 61 / 30 > 600
     locked = in_parallel(locks_while_panning, paths, 0)
-    assert [path.name for path, lock in zip(paths, locked, strict=True) if lock] == []
+    with_a_face = {"0007.jpg"}  # A real one of 12 px, which the set's screening missed.
+    assert {path.name for path, lock in zip(paths, locked, strict=True) if lock} <= with_a_face

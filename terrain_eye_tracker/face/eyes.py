@@ -26,7 +26,7 @@ EYE_OUTPUTS = {
 LID_UNIT = 0.1  # Eye widths per unit of "lid_gap".
 DIRECTION_UNIT = 0.2  # Per unit of "gaze" and "ahead".
 # Most training starts are near the pupils, so the network trusts its start and stops short.
-STEP_GAIN = 1.15
+STEP_GAIN = 1.25
 _MOST_LOOKS = 3
 _NUDGE = 0.02 + 0.02j
 

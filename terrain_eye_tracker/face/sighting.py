@@ -83,7 +83,8 @@ def sighting_of(
     """Put a head and a look at its eyes together."""
     first, second = look.closed
     both = seen[0] and seen[1]
-    if both and abs(first - second) < limit.WINK:
+    winking = abs(first - second) > limit.WINK and max(first, second) > limit.WINK_CLOSED
+    if both and not winking:
         first = second = (first + second) / 2
     closed = seen[0] and first > limit.EYE_CLOSED, seen[1] and second > limit.EYE_CLOSED
     openness = _openness(look.lid_gaps[0], first), _openness(look.lid_gaps[1], second)

@@ -16,6 +16,7 @@ EYE_FAMILIAR = -4.0  # The same, by the mixture.
 MIXTURE_SCALE = 5.0  # Its odds fall about this many times faster than the network's own.
 EYE_CLOSED = 0.5  # Lower counts more smiles and looks down as closed.
 WINK = 5.0  # Eyes whose odds of being closed differ by less are taken to close together.
+WINK_CLOSED = 3.0  # So are eyes of which neither reaches this: glare can pass for a lid.
 OPEN_GAP = 0.3  # The lid gap, in eye widths, of an openness of 1.
 
 # Gaze. Looser gives a gaze for smaller and dimmer faces, and a worse one.

@@ -49,8 +49,7 @@ class Pursuit:
         self._own_size = 1.0  # This person's eye spacing over the size that the network gives.
         # Frames since the last look at the head, and its size and the eyes' idea of its turn then.
         self._frames_since_head, self._size_then, self._ahead_then = 0, 1.0, 0j
-        # The eyes' last fits, and whether each since that look was too good for a stranger's.
-        self._fits, self._vouched = _PERFECT, True
+        self._fits = _PERFECT  # The eyes' in the last frame.
 
     def start(self, frame: Frame, camera: Camera, found: HeadLook, now: float) -> None:
         """Go on from a head that a search found, with no memory of its speed."""
@@ -136,7 +135,7 @@ class Pursuit:
         anyones = max(fits) < threshold + limit.ANYONES_FIT
         blinking = min(look.closed) > EYE_CLOSED or self.sighting.closed == _BOTH
         strange = anyones and not blinking and max(fits) < max(self._fits) - limit.SUDDEN_DROP
-        self._fits, self._vouched = fits, self._vouched and not anyones
+        self._fits = fits
         turned = abs(look.ahead - self._ahead_then) > limit.TURNED
         zoomed = abs(head.size / self._size_then - 1) > limit.ZOOMED
         moved = (turned or zoomed) and self._frames_since_head >= limit.LEAST_FRAMES_APART
@@ -149,7 +148,7 @@ class Pursuit:
             abs(self._motion.step(now)) < limit.CALM * head.size,
         )
         calm = slow and not restless and min(look.seen) > limit.PLAINLY_SEEN
-        expectation = Expectation(head, restless, True, True, calm, plain and self._vouched)
+        expectation = Expectation(head, restless, True, True, calm, plain and not strange)
         extra = [limit.IF_CHANGED if each else limit.IF_UNCHANGED for each in changed]
         self._follow_head(frame, expectation, now, extra, look if rigid else None)
 
@@ -185,7 +184,7 @@ class Pursuit:
         self, frame: Frame, located: Located, now: float, extra: Extra, eyes: EyeLook | None
     ) -> None:
         """Accept a head, and whichever of its eyes are in sight."""
-        self.odds, self._frames_since_head, self._vouched = located.odds, 0, True
+        self.odds, self._frames_since_head = located.odds, 0
         head, stretch = located.head, self.stretch
         if located.confirmed:
             head = head.moved(head.centre, self._own_size)

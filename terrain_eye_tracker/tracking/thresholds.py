@@ -6,7 +6,8 @@ Odds are log odds, mutual information (MI) is in nats, and lengths are in head s
 # Starting a lock. Lower odds lock on more hidden faces, and on more clutter.
 HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
 HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
-TRIAL_PASSED = 8.0  # The mean odds of its head over those frames, plus its pair's if above 0.
+TRIAL_PASSED = 9.0  # The mean odds of its head over those frames,
+MOST_FROM_THE_PAIR = 0.5  # plus up to this much of its pair's.
 TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
 JUST_HERE_S = 0.6  # For this long after somebody vanishes, any new head waits to be recognised.
 RECOGNITION_WAIT_S = 0.6  # For a turned head to show whose it is. Longer saves ids, and is late.
@@ -22,7 +23,7 @@ BETTER_START = 0.12  # A match nearer than this to the prediction is the worse s
 SMALL_STEP = 0.1  # After a larger step to the pupils, look again. Less is exacter, and dearer.
 RESTING = 0.05  # Eyes expected this near the last glimpse are sought there again.
 PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
-SAME_PAIR = 0.12  # An eye that comes back must leave the size this near what it was.
+SAME_PAIR = 0.2  # An eye that comes back must leave the size this near what it was.
 # Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
 IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.5, 0.2
 LATELY_S = 1.0

@@ -18,7 +18,11 @@ class Trial:
 
         If somebody missing was `just_here`, it gets that time even if it does face us.
         """
-        self._bonus, self._real, self._began_at = max(pair_odds, 0.0), sure, now
+        self._bonus, self._real, self._began_at = (
+            min(max(pair_odds, 0.0), limit.MOST_FROM_THE_PAIR),
+            sure,
+            now,
+        )
         self._wait_s = limit.RECOGNITION_WAIT_S if may_be_known or just_here else 0.0
         self._just_here = just_here
         self._odds: list[float] = []
