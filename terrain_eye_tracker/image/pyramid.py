@@ -14,7 +14,7 @@ from ..terrain.soft import relief
 SMALLEST_SPACING = 9.6
 PIT_SPACINGS = (7.5, 16.5)  # Pits are seldom on the pupils, so theirs may be further off.
 MARGIN = 6  # At least half a pit's patch, which is cut with no check of the edges.
-_LEVELS_ALONE = 3
+_PIXELS_ALONE = 12_000  # Smaller levels share an atlas, since each pass has a fixed cost.
 
 
 class Atlas:
@@ -82,7 +82,7 @@ def _level(octaves: list[np.ndarray], halvings: float) -> np.ndarray:
 def atlases(grey: np.ndarray, smallest: float, largest: float, pyramid: bool) -> Iterator[Atlas]:
     """Yield atlases that cover eye spacings from `largest` down to `smallest` pixels.
 
-    The three finest levels hold seven eighths of the pixels, so they are made last and alone.
+    The finest levels hold most of the pixels, so they are made last and alone.
     """
     size = grey.shape[1], grey.shape[0]
     smallest = max(smallest, SMALLEST_SPACING)
@@ -93,6 +93,7 @@ def atlases(grey: np.ndarray, smallest: float, largest: float, pyramid: bool) ->
         return
     finest, count = math.log2(smallest / SMALLEST_SPACING), 2 * math.log2(largest / smallest)
     halvings, octaves = [finest + index / 2 for index in range(math.ceil(count) or 1)], [grey]
-    alone = [[each] for each in reversed(halvings[:_LEVELS_ALONE])]
-    for group in filter(None, [halvings[_LEVELS_ALONE:], *alone]):
+    large = sum(grey.size / 4**each > _PIXELS_ALONE for each in halvings)
+    alone = [[each] for each in reversed(halvings[:large])]
+    for group in filter(None, [halvings[large:], *alone]):
         yield Atlas([_level(octaves, each) for each in group], size, PIT_SPACINGS)

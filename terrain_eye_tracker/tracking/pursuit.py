@@ -102,7 +102,6 @@ class Pursuit:
         if not overdue and self.matcher.unchanged(glimpse):
             if self._frames_since_head:  # A measurement that the head confirmed stays confirmed.
                 self._frames_since_head += 1
-            self._fits = _PERFECT
             self._motion.arrive(last.head.centre, now, limit.DART * last.head.size)
             return
         match = self.matcher.match(glimpse)

@@ -25,7 +25,7 @@ RESTING = 0.05  # Eyes expected this near the last glimpse are sought there agai
 PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudden stop.
 SAME_PAIR = 0.2  # An eye that comes back must leave the size this near what it was.
 # Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
-IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.5, 0.2
+IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.7, 0.6
 LATELY_S = 1.0
 AT_FIRST_SIGHT = 1.8  # For an eye not seen lately. More refuses more sunglasses, and dim eyes.
 
