@@ -73,7 +73,7 @@ if __name__ == "__main__":
             {"Masks": heads.score_heads(masks, settings, follow=True).cases}, "Followed"
         ),
         reports.gaze_table(gazes),
-        f"{(total := blinks.summarise_blinks(counted))}: F1 {total.f1:.1f}",
+        reports.blink_table(counted),
         reports.track_table(
             tracks.score_tracks(labelled_clips(data / "eval" / "tracks"), settings).cases
         ),

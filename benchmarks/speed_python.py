@@ -202,10 +202,11 @@ def command_line(data, scratch):
             "-m",
             "terrain_eye_tracker",
             *map(str, words),
+            "--overwrite",
             "-o",
             scratch / "out.csv",
         ]
-        subprocess.run(line, check=True)
+        subprocess.run(line, check=True, stderr=subprocess.DEVNULL)
         return time.monotonic() - start
 
     clips, cores = labelled_clips(data / "eval" / "clips"), len(os.sched_getaffinity(0))

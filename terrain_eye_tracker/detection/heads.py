@@ -22,7 +22,7 @@ SCREEN_UNIT = 0.25  # Usual sizes per unit of "shift", and the logarithm per uni
 
 def pits_to_screen(atlas: Atlas, pits: Candidates) -> Candidates:
     """Return the pits around which a head is looked for."""
-    return pits.best(12 + atlas.grey.size // PIXELS_PER_HEAD_PIT)
+    return pits.best(24 + atlas.grey.size // PIXELS_PER_HEAD_PIT)
 
 
 def head_screen_patches(atlas: Atlas, pits: np.ndarray) -> np.ndarray:
@@ -44,5 +44,5 @@ def screened_heads(
     odds = out["odds"][:, 0]
     heads = Candidates(poses, pits.levels, odds).select(odds > least_odds).best()
     return heads.select(
-        np.array(distinct(heads.points, 0.4, 2 + atlas.grey.size // PIXELS_PER_HEAD), int)
+        np.array(distinct(heads.points, 0.4, 3 + atlas.grey.size // PIXELS_PER_HEAD), int)
     )

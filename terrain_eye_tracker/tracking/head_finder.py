@@ -76,61 +76,48 @@ class HeadFinder:
         The network looks where the head is expected, then where MI puts it, then, after a jolt,
         all around. If it accepts nothing, a good match alone carries the head for a while.
         """
-
-        def look_from(start: HeadPose) -> tuple[float, Located | None]:
-            found = settle_on_head(self._model, frame, start, stretch, _HEAD_STEP)
-            return found.odds, self._if_theirs(frame, found, expected, stretch, now)
-
-        odds, located = look_from(expected.head)
-        if located and odds > limit.SURE_HEAD:
-            return located
-        if self._matches:
+        found = settle_on_head(self._model, frame, expected.head, stretch, _HEAD_STEP)
+        located = self._if_theirs(frame, found, expected, stretch, now)
+        if self._matches and not (located and located.odds > limit.SURE_HEAD):
             around = Surroundings(frame, expected.head, stretch)
             matched, fit = around.find(self._latest)
             if matched.gap(expected.head) > _HEAD_STEP:
-                odds_there, there = look_from(matched)
-                if there and (odds_there > odds or not located):
-                    located = there
-            may_carry = odds > limit.FAINT_HEAD and now - self._sure_at < limit.CARRIED_S
+                at_match = settle_on_head(self._model, frame, matched, stretch, _HEAD_STEP)
+                if not located or at_match.odds > located.odds:
+                    located = self._if_theirs(frame, at_match, expected, stretch, now) or located
+            may_carry = found.odds > limit.FAINT_HEAD and now - self._sure_at < limit.CARRIED_S
             fits = may_carry and fit > limit.CARRIED_FIT and in_view(matched.centre, frame)
             if not located and fits and around.fit_there(self._clear) > limit.CARRIED_LIKENESS:
-                return Located(
-                    matched,
-                    min(odds, 0.0),
-                    Look(head_patch(frame, matched, stretch), matched),
-                    False,
-                )
+                look = Look(head_patch(frame, matched, stretch), matched)
+                return Located(matched, min(found.odds, 0.0), look, confirmed=False)
         if not located and (expected.unbroken or expected.restless):
-            last = self._latest.head
-            starts = [
-                last.moved(last.centre + way * last.size)
-                for way in (0, *_RING, *_WIDE_RING * expected.restless)
-            ]
-            best = max(
-                look_at_heads(self._model, frame, starts, stretch), key=lambda look: look.odds
-            )
-            if best.odds > HOPELESS_HEAD:
-                found = settle_on_head(self._model, frame, best.pose, stretch, _HEAD_STEP)
-                located = self._if_theirs(frame, found, expected, stretch, now)
-        return located or min(odds, 0.0)
+            located = self._look_all_around(frame, expected, stretch, now)
+        return located or min(found.odds, 0.0)
+
+    def _look_all_around(
+        self, frame: Frame, expected: Expectation, stretch: Stretch, now: float
+    ) -> Located | None:
+        last, ways = self._latest.head, [0, *_RING, *(_WIDE_RING if expected.restless else ())]
+        starts = [last.moved(last.centre + way * last.size) for way in ways]
+        best = max(look_at_heads(self._model, frame, starts, stretch), key=lambda look: look.odds)
+        if best.odds <= HOPELESS_HEAD:
+            return None
+        found = settle_on_head(self._model, frame, best.pose, stretch, _HEAD_STEP)
+        return self._if_theirs(frame, found, expected, stretch, now)
 
     def _if_theirs(
         self, frame: Frame, found: HeadLook, expected: Expectation, stretch: Stretch, now: float
     ) -> Located | None:
-        head = found.pose
+        head, sure = found.pose, found.odds > limit.SURE_HEAD
         visible = in_view(head.centre, frame) and head.size > 0.7 * SMALLEST_SPACING
         if found.odds < HEAD_SEEN or not visible:
             return None
         look = Look(head_patch(frame, head, stretch), head)
-        long_in_doubt = found.odds < limit.SURE_HEAD and now - self._sure_at > limit.CARRIED_S
-        if (
-            long_in_doubt
-            and self._matches
-            and self.gallery.likeness(look) < limit.SAME_AS_A_MOMENT_AGO
-        ):
+        long_in_doubt = self._matches and not sure and now - self._sure_at > limit.CARRIED_S
+        if long_in_doubt and self.gallery.likeness(look) < limit.SAME_AS_A_MOMENT_AGO:
             return None
-        theirs = self.is_theirs(look, expected, now, sure=found.odds > limit.SURE_HEAD)
-        return Located(head, found.odds, look, True) if theirs else None
+        theirs = self.is_theirs(look, expected, now, sure)
+        return Located(head, found.odds, look, confirmed=True) if theirs else None
 
     def is_theirs(self, look: Look, expected: Expectation, now: float, sure: bool = True) -> bool:
         """Tell whether a head can only be this person's: by how it came there, or by its looks."""
@@ -146,12 +133,8 @@ class HeadFinder:
         jolted = expected.uncovered and not in_place and gap < limit.LARGE_JUMP
         small = head.size < limit.SMEARED_BELOW_PX
         smeared = (expected.restless or jolted) if small else (expected.restless and jolted)
-        if (
-            smeared
-            and same_size
-            and look.comparable(last)
-            and now - self._latest_at < limit.SMEARED_S
-        ):
+        just_seen = now - self._latest_at < limit.SMEARED_S
+        if smeared and just_seen and same_size and look.comparable(last):
             return True
         needed = limit.SAME_AS_A_MOMENT_AGO if in_place else limit.SAME_PERSON
         return look.likeness(last) > needed or self.gallery.likeness(look) > needed

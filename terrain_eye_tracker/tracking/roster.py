@@ -117,17 +117,15 @@ class Roster:
     def _recognise_newcomers(self, scene: Scene) -> None:
         """Give their old id to somebody who came back at an angle that told nothing."""
         for track in tuple(self.tracks):
-            if (
-                scene.now - track.born_at < limit.NEW_FOR_S
-                and track.pursuit.measured
-                and (not track.trial or track.trial.real)
-            ):
+            new = scene.now - track.born_at < limit.NEW_FOR_S
+            real = not track.trial or track.trial.real
+            if new and real and track.pursuit.measured:
                 absent = [each for each in self._lost if each.measured_at < track.born_at]
                 look = self._look(scene, track.head)
                 for owner in assign([[claim_of_lost(look, each) for each in absent]]).values():
                     self._bring_back(absent[owner], HeadLook(track.head, track.pursuit.odds), scene)
                     absent[owner].chosen_at = max(absent[owner].chosen_at, track.chosen_at)
-                    self.tracks[self.tracks.index(track)] = self.tracks.pop()
+                    self.tracks[self.tracks.index(track)] = self.tracks.pop()  # Takes its place.
 
     def _watch_places(self, scene: Scene) -> None:
         """Look where people have just vanished: whatever hid them may have moved on."""
@@ -139,21 +137,8 @@ class Roster:
 
     def adopt(self, scene: Scene, pairs: Sequence[EyePair], chosen: Track | None) -> None:
         """Give each pair to the person whose it is, or else to a new one if there is a seat."""
-        settings = self.settings
-        starts = [
-            (HeadPose.facing(to_pose(pair, settings.mirrored)), to_log_odds(pair.score))
-            for pair in pairs
-        ]
         missing = [track for track in self.tracks if not track.pursuit.measured]
-        arrivals: list[_Arrival] = []
-        for start, odds in starts:
-            arrival = self._arrival(scene, start, odds)
-            if arrival and not any(
-                _overlap(arrival.found.pose, each.found.pose) for each in arrivals
-            ):
-                arrivals.append(arrival)
-        if settings.nearest_first:
-            arrivals.sort(key=lambda arrival: -arrival.found.pose.size)
+        arrivals = self._arrivals(scene, pairs)
         known = [*missing, *self._lost]
         owners = assign(
             [
@@ -173,6 +158,18 @@ class Roster:
         for track in self.tracks:
             if track.pursuit.measured and unfollowed:
                 track.bystanders = unfollowed
+
+    def _arrivals(self, scene: Scene, pairs: Sequence[EyePair]) -> list[_Arrival]:
+        """Return the distinct heads at some pairs, in the order in which they get seats."""
+        arrivals: list[_Arrival] = []
+        for pair in pairs:
+            start = HeadPose.facing(to_pose(pair, self.settings.mirrored))
+            new = self._arrival(scene, start, to_log_odds(pair.score))
+            if new and not any(_overlap(new.look.head, each.look.head) for each in arrivals):
+                arrivals.append(new)
+        if self.settings.nearest_first:
+            arrivals.sort(key=lambda arrival: -arrival.look.head.size)
+        return arrivals
 
     def _arrival(self, scene: Scene, start: HeadPose, pair_odds: float) -> _Arrival | None:
         """Return the head at `start`, unless there is none or it is already measured."""

@@ -4,8 +4,7 @@ Odds are log odds, mutual information (MI) is in nats, and lengths are in head s
 """
 
 # Starting a lock. Lower odds lock on more hidden faces, and on more clutter.
-HEAD_BESIDE_A_PAIR = 0.0  # What the head must reach when a sure pair was found.
-HEAD_ON_TRIAL = 2.0  # What a weaker find needs to be followed, unannounced, for a few frames.
+HEAD_ON_TRIAL = 2.0  # What a weak find needs to be followed, unannounced, for a few frames.
 TRIAL_PASSED = 9.0  # The mean odds of its head over those frames,
 MOST_FROM_THE_PAIR = 0.5  # plus up to this much of its pair's.
 TRIAL_FRAMES = 3  # More are steadier against noise, and delay the lock.
@@ -26,12 +25,12 @@ PREDICTION_S = 0.12  # Longer bridges more dropped frames, and overshoots a sudd
 SAME_PAIR = 0.2  # An eye that comes back must leave the size this near what it was.
 # Added to the odds that an eye needs. A hand changes an eye at once; a reflection creeps over it.
 IF_UNCHANGED, IF_CHANGED, IF_JUST_HIDDEN = -2.0, 0.7, 0.6
-LATELY_S = 1.0
+LATELY_S = 1.0  # For which an eye counts as just hidden.
 AT_FIRST_SIGHT = 1.8  # For an eye not seen lately. More refuses more sunglasses, and dim eyes.
 
 # Looking at the head again while both eyes are plain. Less follows a turn closer, and costs more.
 TURNED = 0.12  # In the eye network's rough direction of the head; about radians.
-ZOOMED = 0.06
+ZOOMED = 0.06  # As a share of the size.
 LEAST_FRAMES_APART = 2
 
 # The head alone.
@@ -39,8 +38,8 @@ SURE_HEAD = 3.0  # Below this, MI looks for a better place. Higher mends more jo
 FAINT_HEAD = -6.0  # With odds down to this, MI alone may carry it,
 CARRIED_FIT = 0.45  # if it fits the last frame this well
 CARRIED_LIKENESS = 0.3  # and the last clear sight of it this well. Lower would follow a hand,
-CLEAR_WITHIN = 1.5  # (A sight is clear if its odds are this near that person's best.)
 CARRIED_S = 1.5  # as would longer.
+CLEAR_WITHIN = 1.5  # A sight is clear if its odds are this near that person's best.
 
 # One person or another, by the MI of their faces. Lower keeps more ids, and gives more to others.
 SAME_AS_A_MOMENT_AGO = 0.2
@@ -50,7 +49,7 @@ COMPARABLE_DEG = 25.0  # Faces turned further apart than this tell nothing.
 SMALL_JUMP = 0.25  # A head that lands this near its place has not been swapped,
 CALM = 0.05  # unless it was moving less than this a frame, and yet looks different.
 LARGE_JUMP = 1.5  # A passer-by's face is further than this while both eyes still show.
-SAME_SIZE = 0.2
+SAME_SIZE = 0.2  # Either way it must keep its size to this share.
 # A small face that darts about is smeared past recognition, and is known by its size and turn for
 # a moment. Larger or longer keeps more ids, and lets somebody who crosses then take one.
 DART, SMEARED_BELOW_PX, SMEARED_S = 0.3, 22.0, 0.45

@@ -19,7 +19,7 @@ from .chance import Rng, log_uniform
 from .corpus import Corpus
 from .gaussians import fit_gaussians
 from .losses import clustered, cross_entropy, distance
-from .mining import ALL_HIDDEN, HALF_HIDDEN, faded, sightings
+from .mining import ALL_HIDDEN, HALF_HIDDEN, Clutter, sightings
 from .optimise import (
     BATCH,
     Batches,
@@ -114,15 +114,10 @@ def _mine(
     return np.array(found)
 
 
-def _round(
-    corpus: Corpus, rng: Rng, count: int, easy: np.ndarray, hard: np.ndarray
-) -> tuple[np.ndarray, Targets]:
+def _round(corpus: Corpus, rng: Rng, count: int, clutter: Clutter) -> tuple[np.ndarray, Targets]:
     """Return patches of `count` heads and of as many pieces of clutter."""
     patches, answers = _heads(corpus, rng, count)
-    from_hard = min(2 * count // 3, len(hard) // 4)
-    wrong = np.concatenate([rng.choice(hard, from_hard), rng.choice(easy, count - from_hard)])
-    wrong[::2] = wrong[::2, :, ::-1]
-    wrong[::_BLANK_EVERY] = faded(wrong[::_BLANK_EVERY], rng)
+    wrong = clutter.draw(rng, count, min(2 * count // 3, len(clutter.hard) // 4), _BLANK_EVERY)
     answers += [{"odds": (0,)}] * len(wrong)
     return standardise([*patches, *wrong]), stacked(answers, HEAD_OUTPUTS)
 
@@ -135,18 +130,19 @@ def fit_head(
     layers = [(5, 2, 16), (4, 2, 32), (3, 1, 48), (4, 2, 80)]
     start = model.networks.get("head") or new_network(rng, shape, layers, [128, 96], HEAD_OUTPUTS)
     module = Trainable(start)
-    easy = _mine(corpus, rng, settings, model, course.of(5000), trained=False)
-    hard = [easy[:1]]
+
+    def mine(trained: bool) -> np.ndarray:
+        so_far = Model(model.networks | {"head": module.export()})
+        return _mine(corpus, rng, settings, so_far, course.of(7000 if trained else 5000), trained)
+
+    clutter = Clutter(mine, _MINING_POINTS)
 
     def batches() -> Batches:
-        done, due = 0.0, list(_MINING_POINTS)
+        done = 0.0
         while True:
-            if due and done > due[0] * steps:
-                del due[0]
-                so_far = Model(model.networks | {"head": module.export()})
-                hard.append(_mine(corpus, rng, settings, so_far, course.of(7000), trained=True))
+            clutter.keep_up(done / steps)
             count = min(_HEADS_A_ROUND, BATCH * steps)
-            patches, targets = _round(corpus, rng, count, easy, np.concatenate(hard))
+            patches, targets = _round(corpus, rng, count, clutter)
             done += len(patches) / BATCH
             yield from shuffled(rng, patches, targets)
 
@@ -154,7 +150,7 @@ def fit_head(
         module, batches(), _loss, steps, "head", course.gentle
     )
     if not course.gentle:
-        patches, targets = _round(corpus, rng, 4 * _HEADS_A_ROUND, easy, np.concatenate(hard))
+        patches, targets = _round(corpus, rng, 4 * _HEADS_A_ROUND, clutter)
         features = np.concatenate(
             [network(part)["embedding"] for part in np.array_split(patches, 500)]
         )

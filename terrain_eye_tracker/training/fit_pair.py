@@ -18,7 +18,7 @@ from .chance import Rng, log_uniform, scatter
 from .corpus import Corpus
 from .gaussians import fit_gaussians
 from .losses import distance
-from .mining import OFF_EYE, ON_EYE, faded, pose_errors, pose_offsets, sightings
+from .mining import OFF_EYE, ON_EYE, Clutter, pose_errors, pose_offsets, sightings
 from .optimise import BATCH, Batches, Course, Targets, Trainable, descend, new_network, shuffled
 from .scenes import face_scene
 
@@ -102,15 +102,11 @@ def _faces(corpus: Corpus, rng: Rng, count: int) -> tuple[np.ndarray, np.ndarray
     return np.concatenate(patches), np.concatenate(targets)
 
 
-def _round(
-    corpus: Corpus, rng: Rng, count: int, easy: np.ndarray, hard: np.ndarray
-) -> tuple[np.ndarray, Targets]:
+def _round(corpus: Corpus, rng: Rng, count: int, clutter: Clutter) -> tuple[np.ndarray, Targets]:
     """Return patches of `count` faces, and as many patches of clutter."""
     faces, targets = _faces(corpus, rng, count)
-    from_hard = min(len(faces) // 2, len(hard) // 6)
-    wrong = np.concatenate([rng.choice(hard, from_hard), rng.choice(easy, len(faces) - from_hard)])
-    wrong[::2] = wrong[::2, :, ::-1]
-    wrong[::_BLANK_EVERY] = faded(wrong[::_BLANK_EVERY], rng)
+    from_hard = min(len(faces) // 2, len(clutter.hard) // 6)
+    wrong = clutter.draw(rng, len(faces), from_hard, _BLANK_EVERY)
     targets = np.vstack([targets, np.tile([0, *[np.nan] * 4], (len(wrong), 1))])
     return np.concatenate([faces, wrong]), {"is_pair": targets[:, :1], "offsets": targets[:, 1:]}
 
@@ -120,11 +116,9 @@ def _terrain(patches: np.ndarray) -> np.ndarray:
     return np.concatenate([soft_terrain(part) for part in parts])
 
 
-def fit_pair_mixture(
-    corpus: Corpus, rng: Rng, model: Model, easy: np.ndarray, hard: np.ndarray
-) -> Mixture:
+def _fit_mixture(corpus: Corpus, rng: Rng, model: Model, clutter: Clutter) -> Mixture:
     """Return the Gaussians of left eyes, right eyes and clutter in the model's embedding."""
-    patches, targets = _round(corpus, rng, _FACES_A_ROUND, easy, hard)
+    patches, targets = _round(corpus, rng, _FACES_A_ROUND, clutter)
     parts = np.array_split(patches, len(patches) // 32)
     features = np.concatenate(
         [model.networks["pair"](soft_terrain(part))["embedding"] for part in parts]
@@ -148,18 +142,19 @@ def fit_pair(
         rng, (cells, cells, 6), layers, [96], PAIR_OUTPUTS
     )
     module, mixture = Trainable(start), model.mixtures.get("soft", _ROUND)
-    easy = _mine(corpus, rng, settings, model, scenes, trained=False)
-    hard = [easy[:1]]
+
+    def mine(trained: bool) -> np.ndarray:
+        so_far = Model({"pair": module.export()}, {"soft": mixture}).over(model)
+        return _mine(corpus, rng, settings, so_far, scenes, trained)
+
+    clutter = Clutter(mine, _MINING_POINTS)
 
     def batches() -> Batches:
-        done, due = 0.0, list(_MINING_POINTS)
+        done = 0.0
         while True:
-            if due and done > due[0] * steps:
-                del due[0]
-                so_far = Model({"pair": module.export()}, {"soft": mixture}).over(model)
-                hard.append(_mine(corpus, rng, settings, so_far, scenes, trained=True))
+            clutter.keep_up(done / steps)
             count = min(_FACES_A_ROUND, 30 * steps)
-            patches, targets = _round(corpus, rng, count, easy, np.concatenate(hard))
+            patches, targets = _round(corpus, rng, count, clutter)
             done += len(patches) / BATCH
             for some, answers in shuffled(rng, patches, targets):
                 yield _terrain(some), answers
@@ -167,4 +162,4 @@ def fit_pair(
     loss = partial(_loss, mixture)
     model.networks["pair"] = descend(module, batches(), loss, steps, "pair", course.gentle)
     if not course.gentle:
-        model.mixtures["soft"] = fit_pair_mixture(corpus, rng, model, easy, np.concatenate(hard))
+        model.mixtures["soft"] = _fit_mixture(corpus, rng, model, clutter)

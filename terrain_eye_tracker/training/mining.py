@@ -1,6 +1,6 @@
 """Run the detector's first stages over training scenes, to train each on what it will meet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +67,32 @@ def some(rng: Rng, mask: np.ndarray, most: int) -> np.ndarray:
     return rng.permutation(np.flatnonzero(mask))[:most]
 
 
-def faded(patches: np.ndarray, rng: Rng) -> np.ndarray:
+def _faded(patches: np.ndarray, rng: Rng) -> np.ndarray:
     """Leave little or no contrast. Blanks have no pits to mine, yet a covered lens gives one."""
     contrast = rng.uniform(-0.01, 0.03, (len(patches), 1, 1)).clip(0)
     return (100 + contrast * patches).astype(np.uint8)
+
+
+class Clutter:
+    """Patches of wrong answers: easy ones from the start, and hard ones mined during training."""
+
+    def __init__(self, mine: Callable[[bool], np.ndarray], at_shares: Sequence[float]) -> None:
+        """`mine(trained)` returns patches; it is called again at these shares of the training."""
+        self._mine, self._due = mine, list(at_shares)
+        self.easy = mine(False)
+        self.hard = self.easy[:1]
+
+    def keep_up(self, share_done: float) -> None:
+        """Add what the network now gets wrong, if it is time to."""
+        if self._due and share_done > self._due[0]:
+            del self._due[0]
+            self.hard = np.concatenate([self.hard, self._mine(True)])
+
+    def draw(self, rng: Rng, count: int, from_hard: int, blank_every: int) -> np.ndarray:
+        """Return `count` patches, every second one mirrored and some faded."""
+        patches = np.concatenate(
+            [rng.choice(self.hard, from_hard), rng.choice(self.easy, count - from_hard)]
+        )
+        patches[::2] = patches[::2, :, ::-1]
+        patches[::blank_every] = _faded(patches[::blank_every], rng)
+        return patches
