@@ -74,13 +74,11 @@ def detection(data):
         return np.mean([timed(detector.detect, image)[1] for image in images]), np.mean(theirs)
 
     clips = labelled_clips(data / "eval" / "clips")
-    ours, with_face = costs(
-        image for path in clips for image, _ in islice(frames_of(path), 10, 50, 4)
-    )
-    yield versus("`detect`, a person in view", ours, with_face)
+    ours, theirs = costs(image for path in clips for image, _ in islice(frames_of(path), 10, 50, 4))
+    yield versus("`detect`, a person in view", ours, theirs)
     pictures = (read_picture(path).bgr() for path in pictures_in(data / "eval" / "negatives"))
     ours, theirs = costs(cv2.resize(picture, (640, 480)) for picture in pictures)
-    ratio = f"{ours / with_face:.1f} times its cost with a face"
+    ratio = f"{ours / theirs:.1f} times more"
     yield ["`detect`, clutter and nobody", f"{ours:.3g} ms", f"{theirs:.3g} ms", ratio]
 
 

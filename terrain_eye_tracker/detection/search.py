@@ -93,6 +93,9 @@ class Search:
             looks = look_at_heads(self._model, self._frame, starts) if starts else []
             looks = [look for look in looks if look.odds > limit.HEAD_WORTH_A_SECOND_LOOK]
             starts = [look.pose for look in looks]
+        looks = [
+            look for look in looks if look.pose.size > limit.HEAD_TOO_SMALL * self._area.smallest
+        ]
         return [
             Find(odds - limit.HEAD_DISCOUNT, head.where_to_look(), False) for head, odds in looks
         ]

@@ -21,6 +21,7 @@ HEAD_WORTH_A_SECOND_LOOK = -1.0
 HEAD_DISCOUNT = (
     4.0  # Taken off a head's odds, as clutter passes for one more often than for a pair.
 )
+HEAD_TOO_SMALL = 0.75  # Of the smallest size sought, which is about as far as pairs reach.
 WEAK_FIND = -3.0  # Finds above this go to the tracker, which waits for later frames to agree.
 
 # How many candidates each stage takes: a fixed few, and one more for so many pixels. Fewer bound

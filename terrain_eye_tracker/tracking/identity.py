@@ -52,8 +52,12 @@ def assign(claims: Sequence[Sequence[float]]) -> dict[int, int]:
 
 def _best_pairing(table: np.ndarray) -> tuple[float, list[tuple[int, int]]]:
     rows, columns = table.nonzero()
-    if len({*rows}) < len(rows) or len({*columns}) < len(columns):
-        # Claims seldom conflict, and this import costs a node 40 MB.
+    heads, people = len({*rows}), len({*columns})
+    if min(heads, people) == 1:
+        best = [table[rows, columns].argmax()]
+        rows, columns = rows[best], columns[best]
+    elif min(heads, people) < len(rows):
+        # Several heads seldom claim several people, and this import takes 40 MB and 0.3 s.
         from scipy.optimize import linear_sum_assignment
 
         rows, columns = linear_sum_assignment(table, maximize=True)
