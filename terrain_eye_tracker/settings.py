@@ -49,7 +49,11 @@ class DetectorSettings(CameraSettings):
     smoothing_px: float = setting(
         0.6, "Gaussian smoothing before the surface fit", "pixels of the scale in use", (0.3, 8.0)
     )
-    pit_filter: bool = setting(True, "Drop pits that look nothing like an eye before pairing them")
+    pit_filter: bool = setting(
+        True,
+        "Drop pits that look nothing like an eye before pairing them; without it, a picture with "
+        "over two million pairs is refused, or 200,000 without pair_screen",
+    )
     pair_screen: bool = setting(True, "Drop and align pairs with a cheap model before the mixture")
     soft_terrain: bool = setting(
         True, "Give the mixture an embedding of soft terrain in place of label numbers"

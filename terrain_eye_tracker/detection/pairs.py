@@ -15,7 +15,8 @@ from .thresholds import PIXELS_PER_PAIR, STRONG_PIT, WEAKEST_SUM
 
 SCREEN_GRID = Grid(16, 16, 7.5, drop=0.4)
 SCREEN_OUTPUTS = {"odds": 1, "offsets": 4}
-MAX_PAIRS = 200_000  # Of an atlas whose pits are not filtered; they cost 20 microseconds each.
+# Unfiltered pits make pairs without bound. The screen gets through many more than the mixture.
+MOST_TO_SCREEN, MOST_TO_JUDGE = 2_000_000, 200_000
 _TRIED_AT_ONCE = 1_000_000  # Pairs of pits, which bounds the memory.
 
 
@@ -37,7 +38,9 @@ def _neighbours(
     return np.tile(asking, 3).repeat(lengths), order[starts.repeat(lengths) + place_in_run]
 
 
-def pair_up(pits: Candidates, spacings: tuple[float, float], max_roll_deg: float) -> Candidates:
+def pair_up(
+    pits: Candidates, spacings: tuple[float, float], max_roll_deg: float, most: int = MOST_TO_JUDGE
+) -> Candidates:
     """Return the pairs of pits on one level whose spacing, tilt and odds suit eyes."""
     (points, levels, odds), (shortest, longest) = pits, spacings
     roll, strong = math.radians(max_roll_deg), (odds > STRONG_PIT).nonzero()[0]
@@ -55,9 +58,9 @@ def pair_up(pits: Candidates, spacings: tuple[float, float], max_roll_deg: float
         kept = eye_like & (odds[one] + odds[other] > WEAKEST_SUM) & (levels[one] == levels[other])
         found.append(np.array([one[kept], other[kept]]).T)
         count += len(found[-1])
-        if count > MAX_PAIRS + len(points):
+        if count > most + len(points):
             raise ValueError(
-                f"the picture has over {MAX_PAIRS} pairs of pits to judge; turn pit_filter or "
+                f"the picture has over {most} pairs of pits to judge; turn pit_filter or "
                 "pyramid on, raise smoothing_px, or narrow min_spacing and max_spacing"
             )
     both = np.concatenate(found)
@@ -66,7 +69,8 @@ def pair_up(pits: Candidates, spacings: tuple[float, float], max_roll_deg: float
 
 def pairs_of(atlas: Atlas, pits: Candidates, settings: DetectorSettings) -> Candidates:
     """Return an atlas's candidate pairs."""
-    pairs = pair_up(pits, atlas.spacings, settings.max_roll_deg)
+    most = MOST_TO_SCREEN if settings.pair_screen else MOST_TO_JUDGE
+    pairs = pair_up(pits, atlas.spacings, settings.max_roll_deg, most)
     return pairs.best(100 + atlas.grey.size // PIXELS_PER_PAIR) if settings.pit_filter else pairs
 
 
