@@ -23,6 +23,9 @@ _DISPLAY_MATRIX = re.compile(rb"displaymatrix=\n0+: +(\S+) +(\S+).*\n0+1: +(\S+)
 _LOSS = re.compile(
     r"corrupt (decoded|input)|Packet corrupt|[Ee]rror while decoding|Decoding error|concealing"
     r"|Error submitting packet to decoder|Error during demuxing|max pixel count"
+    # A demuxer's errors are known by who logs them, but lose that name when they land in the
+    # middle of another thread's line.
+    r"|File ended prematurely|first byte of an EBML number|containing master element|: partial file"
 )
 
 
@@ -115,8 +118,10 @@ class Ffmpeg:
                 if frame := _FRAME.search(line):
                     seconds = None if frame["us"] == "NOPTS" else int(frame["us"]) / 1e6
                     self.shown.put(Shown(seconds, int(frame["width"]), int(frame["height"])))
-                elif said := _LINE.match(line):
+                if said := _LINE.match(line):
                     self._note(said["by"] or "", said["level"], said["text"])
+                else:
+                    self._note("", "", line.rstrip())
         self.shown.put(None)
 
     def _note(self, by: str, level: str, text: str) -> None:
@@ -128,8 +133,11 @@ class Ffmpeg:
         if failed:
             self.first_error = self.first_error or text
         by_demuxer = bool(self.format) and by.endswith(self.format)
-        if (failed and by_demuxer) or (_LOSS.search(text) and not text.startswith(" ")):
+        is_metadata = text.startswith(" ") and not by
+        if failed and by_demuxer:
             self.first_loss = self.first_loss or text
+        elif not is_metadata and (loss := _LOSS.search(text)):
+            self.first_loss = self.first_loss or (text if failed else text[loss.start() :])
 
     def finish(self, kill: bool = False) -> int:
         """Close its input, or kill it; then wait, and return its exit status."""
