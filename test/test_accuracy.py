@@ -72,6 +72,7 @@ def test_real_blinks_coast_and_stay_on_the_eyes(data):
         < 0.2
     )
     shut = [r.reason for r, face in zip(results, faces, strict=True) if face.openness < 0.06]
+    assert set(shut) <= {Reason.OK, Reason.ONE_EYE, Reason.BLINK, Reason.EYES_CLOSED}
     assert shut.count(Reason.OK) < 0.2 * len(shut)
 
 

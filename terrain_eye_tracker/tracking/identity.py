@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..face.head_pose import HeadPose
 from . import thresholds as limit
 from .appearance import Look
 from .track import Track
 
 
-def _within_reach(look: Look, track: Track, now: float) -> bool:
+def _within_reach(head: HeadPose, expected: HeadPose) -> bool:
     """Tell whether a head is near enough, in place and size, to be a coasting person's."""
-    head, last = look.head, track.pursuit.expected(now)
-    near = abs(head.centre - last.centre) < limit.RETURN_REACH * last.size
-    return near and 1 / limit.RETURN_ZOOM < head.size / last.size < limit.RETURN_ZOOM
+    near = abs(head.centre - expected.centre) < limit.RETURN_REACH * expected.size
+    return near and 1 / limit.RETURN_ZOOM < head.size / expected.size < limit.RETURN_ZOOM
 
 
 def claim_of_coasting(look: Look, track: Track, now: float) -> float:
     """Return how well a head fits a person who was there a moment ago; 0 if it is not theirs."""
     expected = track.pursuit.expected(now)
-    if not (_within_reach(look, track, now) and track.pursuit.is_theirs(look, now)):
+    if not (_within_reach(look.head, expected) and track.pursuit.is_theirs(look, now)):
         return 0.0
     nearness = 0.2 * np.exp(-look.head.gap(expected))
     return max(track.pursuit.gallery.likeness(look), limit.SAME_PERSON) + nearness
